@@ -1,0 +1,1 @@
+"""One data file a language: link keywords and button words."""

@@ -1,0 +1,1 @@
+"""Downloader middlewares, named in the settings and imported by nothing."""

@@ -1,0 +1,1 @@
+"""Classifier weights and their model card."""

@@ -1,0 +1,1 @@
+"""Item pipelines, named in the settings and imported by nothing."""

@@ -1,0 +1,3 @@
+"""A privacy observatory."""
+
+__version__ = "0.1.0"

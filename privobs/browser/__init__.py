@@ -1,0 +1,1 @@
+"""Playwright: launching, observing, and operating banners and forms."""

@@ -1,0 +1,1 @@
+"""The privobs command."""

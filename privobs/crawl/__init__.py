@@ -1,0 +1,1 @@
+"""What spiders share."""

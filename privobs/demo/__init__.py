@@ -1,0 +1,1 @@
+"""Made-up webs on loopback, for the demo, the benchmarks and the tests."""

@@ -1,0 +1,1 @@
+"""Scheduler, nodes, statistics, REST API and web app."""

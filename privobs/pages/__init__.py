@@ -1,0 +1,1 @@
+"""One parsed page: text, links, language and main content."""

@@ -1,0 +1,1 @@
+"""Finding, classifying and following legal documents."""

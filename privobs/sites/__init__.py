@@ -1,0 +1,1 @@
+"""Which sites to visit, and how they may be reached."""

@@ -1,0 +1,37 @@
+"""How an attempt to load a page ended."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Status(StrEnum):
+    """An item's `index_status`. Failures stand in order of how far the attempt got."""
+
+    EXCLUDED = "EXCLUDED"
+    DNS_ERROR = "DNS_ERROR"
+    PRIVATE_ADDRESS = "PRIVATE_ADDRESS"
+    TCP_ERROR = "TCP_ERROR"
+    TIMEOUT = "TIMEOUT"
+    REDIRECT_ERROR = "REDIRECT_ERROR"
+    HTTP_ERROR = "HTTP_ERROR"
+    BAD_CONTENT_TYPE = "BAD_CONTENT_TYPE"
+    TOO_LARGE = "TOO_LARGE"
+    BLOCKED = "BLOCKED"
+    ROBOTS_DISALLOWED = "ROBOTS_DISALLOWED"
+    NO_BROWSER = "NO_BROWSER"
+    CRASHED = "CRASHED"
+    OK = "OK"
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a page did not load. `temporary` means that a later attempt could well succeed."""
+
+    status: Status
+    detail: str
+    http_status: int | None = None
+    temporary: bool = False
+
+    @property
+    def progress(self) -> int:
+        return list(Status).index(self.status)

@@ -1,0 +1,1 @@
+"""The database: schema, migrations, the queue of sites, results and evidence."""

@@ -1,0 +1,78 @@
+"""A study's declaration: all that the command line, statistics, exports and web app know of it."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, Self
+
+FieldType = Literal["boolean", "integer", "number", "text", "json"]
+
+
+@dataclass(frozen=True)
+class Field:
+    """One key of a study's items. It is null wherever it could not be measured."""
+
+    key: str
+    type: FieldType
+    description: str
+
+
+@dataclass(frozen=True)
+class Measurement(Field):
+    """A field that statistics are made of: a boolean gives a share, a number gives mean, median and quartiles.
+
+    `reference` is the original paper's figure (a share from 0 to 1, or a mean), and `source` says where it stands.
+    """
+
+    reference: float | None = None
+    source: str | None = None
+
+
+@dataclass(frozen=True)
+class Argument:
+    """A spider argument, given as `-a name=value`. `choices` is empty where any text will do."""
+
+    name: str
+    default: str
+    description: str
+    choices: tuple[str, ...] = ()
+
+
+COMMON_FIELDS = (
+    Field("domain", "text", "The site as listed, cleaned"),
+    Field("uuid", "text", "Identifies this visit"),
+    Field("index_status", "text", "How loading the landing page ended"),
+    Field("error", "text", "Why the visit failed or ended early"),
+    Field("landing_url", "text", "Where the landing page's redirects ended"),
+    Field("bad_certificate", "boolean", "The landing page's certificate does not verify; null without HTTPS"),
+    Field("rank", "integer", "The site's rank, or rank bucket, in the list"),
+    Field("country", "text", "The country under which the list has the site"),
+    Field("visited_at", "text", "When the visit began, in ISO 8601 and UTC"),
+)
+
+
+@dataclass(frozen=True)
+class Study:
+    """`name` is also its spider's. A run stores its study's declaration, so results can be read without the code."""
+
+    name: str
+    question: str
+    measurements: tuple[Measurement, ...]
+    details: tuple[Field, ...] = ()
+    arguments: tuple[Argument, ...] = ()
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        """Every key of an item, in order."""
+        return (*COMMON_FIELDS, *self.measurements, *self.details)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(
+            data["name"],
+            data["question"],
+            tuple(Measurement(**entry) for entry in data["measurements"]),
+            tuple(Field(**entry) for entry in data["details"]),
+            tuple(Argument(**entry | {"choices": tuple(entry["choices"])}) for entry in data["arguments"]),
+        )

@@ -1,0 +1,1 @@
+"""Tracker lists, and verdicts computed from observations."""

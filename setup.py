@@ -1,0 +1,5 @@
+"""Lets scrapyd-deploy build an egg; the configuration is in pyproject.toml."""
+
+from setuptools import setup
+
+setup()

@@ -1,0 +1,47 @@
+"""Every test gets a web of its own on loopback and an empty data folder, and can reach nothing else."""
+
+import os
+import subprocess
+
+import pytest
+from hypothesis import settings
+
+from privobs.config import Config
+from privobs.demo.server import LocalWeb
+from tests.support.crawling import BIN
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def web():
+    with LocalWeb() as web:
+        yield web
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch, tmp_path, request):
+    for name in [name for name in os.environ if name.startswith("PRIVOBS_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PRIVOBS_DATA_DIR", str(tmp_path / "data"))
+    address = request.getfixturevalue("web").address if "web" in request.fixturenames else "127.0.0.1:1"
+    monkeypatch.setenv("PRIVOBS_CONNECT_TO", address)
+
+
+@pytest.fixture
+def config(_own_environment):
+    return Config.load()
+
+
+@pytest.fixture
+def privobs(tmp_path):
+    """Runs the installed command in the test's folder."""
+
+    def run(*words, check=True, timeout=240):
+        command = [BIN / "privobs", *map(str, words)]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=timeout)
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    return run

@@ -1,0 +1,28 @@
+"""Real crawls, each in a process of its own."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+BIN = Path(sys.executable).parent
+
+
+def scrapy_crawl(web, folder, study, domains, arguments=None, settings=None, env=None):
+    """Runs `scrapy crawl` in the checkout and returns the items by domain.
+
+    A crawl takes seconds to start, so a module-scoped fixture should crawl many sites at once for many tests.
+    """
+    out = folder / "out.jsonl"
+    command = [BIN / "scrapy", "crawl", study, "-a", f"domains={','.join(domains)}", "-O", out]
+    for option, values in (("-a", arguments), ("-s", settings)):
+        command += [word for name, value in (values or {}).items() for word in (option, f"{name}={value}")]
+    environment = os.environ | {"PRIVOBS_CONNECT_TO": web.address, "PRIVOBS_DATA_DIR": str(folder / "data")}
+    done = subprocess.run(command, cwd=ROOT, env=environment | (env or {}), capture_output=True, text=True, timeout=400)
+    (folder / "crawl.log").write_text(done.stderr)
+    assert done.returncode == 0, done.stderr
+    rows = [json.loads(line) for line in out.read_text().splitlines()]
+    assert len(rows) == len({row["domain"] for row in rows})
+    return {row["domain"]: row for row in rows}
