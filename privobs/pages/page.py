@@ -10,7 +10,7 @@ HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 
 @dataclass(eq=False)
 class Page:
-    """`url` is where redirects ended, `body` the bytes as they came, and `source` those bytes as text ("" if binary)."""
+    """`url` is where redirects ended, `body` the bytes as they came, and `source` their text, if they have one."""
 
     url: str
     body: bytes = field(repr=False)
