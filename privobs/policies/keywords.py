@@ -1,0 +1,104 @@
+"""How strongly a link or a heading names a legal document. docs/keywords.md explains the formula."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from math import log10
+from typing import Literal, cast
+from urllib.parse import unquote
+
+from privobs.languages import HEAD, LANGUAGES, vocabulary, words
+from privobs.policies.lemmas import is_form_of, stop_words
+
+LinkType = Literal["privacy", "terms", "cookies", "imprint", "hub"]
+Scores = dict[LinkType, float]
+
+_LONGEST_TEXT = 200
+_LONGEST_URL = 400
+_GAP = 3
+_WEAK = 1.0
+_CONTEXT = 0.5
+
+_URL = re.compile(r"(?:[a-z]+:)?(?://([^/?#]*))?([^?#]*)(.*)", re.DOTALL)
+_SPELLED_WORD = re.compile(r"[^\W_]+")
+_WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z0-9])")
+_EXTENSION = re.compile(r"\.[a-z]{2,5}\d?$", re.IGNORECASE)
+_EMPTY_SEGMENT = re.compile(r"|index|default|home|\d+|[a-z]{2}([-_][a-z]{2})?", re.IGNORECASE)
+_PARAMETER_VALUE = re.compile(r"[=#]([^&#=]+)")
+
+
+def score_text(text: str, lang: str | None) -> Scores:
+    """The best keyword's score for each type that has one. English keywords apply whatever the language."""
+    return _scorer(lang).score(text[:_LONGEST_TEXT])
+
+
+def score_link(text: str, url: str, lang: str | None) -> Scores:
+    """The score of the link's text plus that of the best part of its URL, for each type that has one."""
+    scorer = _scorer(lang)
+    scores = scorer.score(text[:_LONGEST_TEXT])
+    for link_type, score in scorer.score_url(url[:_LONGEST_URL]).items():
+        scores[link_type] = scores.get(link_type, 0.0) + score
+    return scores
+
+
+class _Scorer:
+    def __init__(self, langs: tuple[str, ...]) -> None:
+        self._langs = langs
+        self._keywords = vocabulary(*langs).links
+        self._first_heads = frozenset(term[:HEAD] for term in self._keywords.by_first_term)
+        self._stop_words = frozenset[str]().union(*map(stop_words, langs))
+        self._terms = lru_cache(maxsize=2048)(self._plain_and_lemmatised_terms)
+
+    def score(self, text: str) -> Scores:
+        plain = words(text)
+        if not self._may_match(plain):
+            return {}
+        spelled = {} if text.isascii() else {"".join(words(word)): word for word in _SPELLED_WORD.findall(text.lower())}
+        terms = [self._terms(word, spelled.get(word, word)) for word in plain]
+        scores: Scores = {}
+        for keyword, places in self._keywords.matches(terms, _GAP):
+            others = sum(self._says_something(word) for place, word in enumerate(plain) if place not in places)
+            length = len(places)
+            if keyword.weight > _WEAK or others <= length:
+                score = keyword.weight * length / (length + others) * (1 + log10(length))
+                link_type = cast(LinkType, keyword.label)
+                scores[link_type] = max(score, scores.get(link_type, 0.0))
+        return scores
+
+    def score_url(self, url: str) -> Scores:
+        scores: Scores = {}
+        if self._may_match(words(unquote(url))):
+            for part, share in _url_parts(url):
+                for link_type, score in self.score(part).items():
+                    scores[link_type] = max(score * share, scores.get(link_type, 0.0))
+        return scores
+
+    def _may_match(self, plain: list[str]) -> bool:
+        return not self._first_heads.isdisjoint([word[:HEAD] for word in plain])
+
+    def _says_something(self, word: str) -> bool:
+        return len(word) > 2 and word not in self._stop_words and not word.isdigit()
+
+    def _plain_and_lemmatised_terms(self, word: str, spelled: str) -> list[str]:
+        terms = self._keywords.terms_of(word)
+        for term in self._keywords.terms_by_head.get(word[:HEAD], ()):
+            if term not in terms and term[-1] != "*" and any(is_form_of(spelled, term, lang) for lang in self._langs):
+                terms.append(term)
+        return terms
+
+
+@cache
+def _scorer(lang: str | None) -> _Scorer:
+    return _Scorer((lang, "en") if lang in LANGUAGES and lang != "en" else ("en",))
+
+
+def _url_parts(url: str) -> Iterator[tuple[str, float]]:
+    """The last segment names the page. Folders, parameters and the subdomain of a bare host only hint at it."""
+    host, path, rest = _URL.findall(url)[0]
+    segments = (_EXTENSION.sub("", segment) for segment in unquote(path).split("/"))
+    names = [segment for segment in segments if not _EMPTY_SEGMENT.fullmatch(segment)]
+    if names:
+        yield _WORD_BOUNDARY.sub(" ", names[-1]), 1.0
+    hints = names[:-1] if names else host.split(".")[:-2]
+    for hint in hints + _PARAMETER_VALUE.findall(rest):
+        yield _WORD_BOUNDARY.sub(" ", unquote(hint)), _CONTEXT
