@@ -5,6 +5,9 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser
 
+from privobs.pages.content import Content, main_content, words_of
+from privobs.pages.formats import html_of_markdown, html_of_pdf, html_of_text
+
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 
 
@@ -33,3 +36,23 @@ class Page:
     def tree(self) -> LexborHTMLParser:
         """Shared by every reader of the page, so none may change it."""
         return LexborHTMLParser(self.source)
+
+    @cached_property
+    def document_tree(self) -> LexborHTMLParser:
+        """`tree`, or for a PDF or a text file an HTML rendition. Raises UnreadableError for a PDF that is broken."""
+        if self.is_pdf:
+            return LexborHTMLParser(html_of_pdf(self.body))
+        if self.is_html:
+            return self.tree
+        convert = html_of_markdown if self.media_type == "text/markdown" else html_of_text
+        return LexborHTMLParser(convert(self.source))
+
+    @cached_property
+    def title(self) -> str:
+        title = self.document_tree.css_first("title")
+        return words_of(title) if title else ""
+
+    @cached_property
+    def content(self) -> Content:
+        """The main content, with its `text` and `headings`."""
+        return main_content(self.document_tree)
