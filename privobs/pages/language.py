@@ -1,0 +1,61 @@
+"""The language of a text or a page, among those that privobs supports."""
+
+import re
+from collections import Counter
+
+import pycld2
+
+from privobs.languages import LANGUAGES
+from privobs.pages.page import Page
+
+NOT_PROSE = ["script", "style", "noscript", "svg", "template", "select", "textarea", "pre", "code"]
+# The detector raises on control characters and noncharacters. Soft hyphens would split its words.
+UNREADABLE = re.compile(
+    "[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff\U00010000-\U0010ffff]"
+)
+ALIASES = {"nb": "no", "nn": "no", "mo": "ro", "cnr": "sr"}
+# Neighbours that the detector confuses, so that the page's own word decides between them.
+NEIGHBOURS = ({"bs", "hr", "sr"}, {"gl", "pt"})
+SUBSTANTIAL_PERCENT = 30
+SAMPLE_PIECES, PIECE_LENGTH = 12, 500
+
+
+def page_language(page: Page) -> str | None:
+    """The ISO 639-1 code of an HTML page's visible text, or None if it is unsupported or there is too little."""
+    if page.tree.body is None:
+        return None
+    body = page.tree.body.clone()
+    body.strip_tags(NOT_PROSE)
+    declared = page.tree.root.attributes.get("lang") if page.tree.root else None
+    return text_language(body.text(separator=" ", strip=True), language_code(declared or ""))
+
+
+def text_language(text: str, declared: str | None = None) -> str | None:
+    """The ISO 639-1 code of a text, or None if it is unsupported or there is too little.
+
+    Templates often declare English and leave English words in other languages' pages. So `declared` counts only where
+    the text bears it out, and English gives way to another language that has a substantial share.
+    """
+    shares: Counter[str] = Counter()
+    for _, code, percent, _ in pycld2.detect(UNREADABLE.sub("", _sample(text)), isPlainText=True, bestEffort=True)[2]:
+        shares[language_code(code)] += percent
+    first, second = [*(code for code, _ in shares.most_common()), "un"][:2]
+    if any({first, declared} <= neighbours for neighbours in NEIGHBOURS):
+        return declared
+    if shares[second] >= SUBSTANTIAL_PERCENT and second in LANGUAGES and (first == "en" or second == declared != "en"):
+        return second
+    return first if first in LANGUAGES else None
+
+
+def language_code(tag: str) -> str:
+    """`no` for `nb-NO`, and so on."""
+    code = tag.strip().lower().replace("_", "-").partition("-")[0]
+    return ALIASES.get(code, code)
+
+
+def _sample(text: str) -> str:
+    """Pieces from all over a long text, since its beginning is often a menu or a banner."""
+    if len(text) > SAMPLE_PIECES * PIECE_LENGTH:
+        text = " ".join(text.split())
+    step = max(PIECE_LENGTH, len(text) // SAMPLE_PIECES)
+    return "".join(text[start : start + PIECE_LENGTH] for start in range(0, len(text), step))

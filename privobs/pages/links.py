@@ -1,0 +1,131 @@
+"""Every way in which a page leads somewhere: anchors, frames, and elements that a script makes clickable."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import urljoin, urlsplit
+
+from selectolax.lexbor import LexborNode
+
+from privobs.pages.page import Page
+
+MAX_LINKS = 5000
+MAX_TEXT_LENGTH = 200
+MAX_URL_LENGTH = 2000
+
+URL_ATTRIBUTES = ("data-href", "data-url", "data-link", "data-target-url", "formaction", "routerlink")
+TARGET_ATTRIBUTES = ("data-bs-target", "data-target", "aria-controls", "popovertarget", "data-modal", "data-open")
+CLICKABLE = "a,area,button,summary,[onclick],[role=link],[role=button]," + ",".join(f"[{a}]" for a in URL_ATTRIBUTES)
+FRAMES = "iframe,frame,embed,object"
+
+URL_IN_SCRIPT = re.compile(
+    r"""(?:location(?:\.href)?\s*=|\b(?:open|location\.assign|location\.replace)\s*\()\s*["'`]([^"'`]+)["'`]"""
+    r"""|["'`]((?:https?:)?/[^"'`\s]+|[^"'`\s]+\.(?:html?|php|aspx?|pdf))["'`]"""
+)
+PLAIN_WEB_URL = re.compile(r"https?://[\w.-]+(?:[/?#]|$)", re.ASCII)
+IGNORED_IN_URLS = re.compile(r"[\t\r\n]")
+
+
+class Link(NamedTuple):
+    """A control that opens something on the page itself has the page's URL, with a fragment if it names its target."""
+
+    url: str
+    text: str = ""
+    language: str = ""  # its hreflang
+
+
+class Resolver:
+    """Makes a page's references absolute."""
+
+    def __init__(self, page: Page) -> None:
+        self.page_url = page.url.partition("#")[0]
+        base = page.tree.css_first("base[href]")
+        self.base = (base and _join(page.url, base.attributes["href"] or "")) or page.url
+        self.origin = "/".join(re.split("[/?#]", self.base, maxsplit=3)[:3])
+
+    def __call__(self, reference: str) -> str | None:
+        """None for a malformed reference, and for any scheme but HTTP(S)."""
+        reference = reference.strip()
+        if len(reference) > MAX_URL_LENGTH:
+            return None
+        if not reference.isprintable():
+            reference = IGNORED_IN_URLS.sub("", reference)
+        if not reference or reference[0] == "#":
+            return self.page_url + reference
+        # The two usual forms skip urljoin, which would cost more than all else in listing links.
+        if "/." not in reference:
+            if reference[0] == "/" and not reference.startswith("//"):
+                return self.origin + reference
+            if PLAIN_WEB_URL.match(reference):
+                return reference
+        return _join(self.base, reference)
+
+
+def page_links(page: Page) -> list[Link]:
+    """Each link once, in the page's order. Past `MAX_LINKS` the middle is left out: legal links are at the ends."""
+    if not page.is_html:
+        return []
+    nodes, resolve = page.tree.css(CLICKABLE), Resolver(page)
+    if len(nodes) > MAX_LINKS:
+        nodes = nodes[: MAX_LINKS // 2] + nodes[-MAX_LINKS // 2 :]
+    links: dict[Link, None] = {}
+    for node in nodes:
+        attributes = node.attributes
+        if url := resolve(_reference(attributes)):
+            links[Link(url, _label(node, attributes), attributes.get("hreflang") or "")] = None
+    return list(links)
+
+
+def frame_links(page: Page) -> list[Link]:
+    """The pages and files that this one shows inside itself."""
+    return list(_references(page, FRAMES, ("src", "data-src", "data")))
+
+
+def translation_links(page: Page) -> list[Link]:
+    """The versions in other languages that the page's head declares."""
+    return list(_references(page, "link[hreflang]", ("href",)))
+
+
+def _references(page: Page, selector: str, names: tuple[str, ...]) -> Iterator[Link]:
+    if not page.is_html:
+        return
+    resolve = Resolver(page)
+    for node in islice(page.tree.css(selector), MAX_LINKS):
+        attributes = node.attributes
+        urls = (resolve(reference) for name in names if (reference := attributes.get(name)))
+        if url := next(filter(None, urls), None):
+            yield Link(url, attributes.get("title") or "", attributes.get("hreflang") or "")
+
+
+def _reference(attributes: Mapping[str, str | None]) -> str:
+    href = (attributes.get("href") or "").strip()
+    is_script = href[:11].lower() == "javascript:"
+    if href and href not in ("#", "#!") and not is_script:
+        return href
+    for name in URL_ATTRIBUTES:
+        if reference := attributes.get(name):
+            return reference
+    script = (attributes.get("onclick") or "") + (href if is_script else "")
+    if match := URL_IN_SCRIPT.search(script[:MAX_URL_LENGTH]):
+        return (match[1] or match[2]).replace("\\/", "/")
+    target = next(filter(None, map(attributes.get, TARGET_ATTRIBUTES)), None)
+    return "#" + target.removeprefix("#") if target else ""
+
+
+def _label(node: LexborNode, attributes: Mapping[str, str | None]) -> str:
+    text = node.text(separator=" ", strip=True).strip()
+    if len(text) < 2:  # an icon
+        image = node.css_first("img[alt]")
+        names = (attributes.get(name) for name in ("aria-label", "title", "alt", "value"))
+        text = next(filter(None, names), None) or (image and image.attributes["alt"]) or text
+    return " ".join(text[: 2 * MAX_TEXT_LENGTH].split())[:MAX_TEXT_LENGTH]
+
+
+def _join(base: str, reference: str) -> str | None:
+    try:
+        url = urljoin(base, reference)
+        parts = urlsplit(url)
+        return url if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 else None
+    except ValueError:
+        return None
