@@ -3,39 +3,23 @@
 import logging
 import os
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
 from privobs.errors import PrivobsError
+from privobs.sites.layout import Layout, cell_at, domain_in, rank_in, without_comment
 from privobs.sites.names import SCHEME, InvalidDomainError, bare_host, clean_domain, has_public_suffix, same_site
 from privobs.sites.network import literal_address
 from privobs.sites.site import Site
-from privobs.sites.tables import HEAD_ROWS, Row, Table, column_key, open_tables
+from privobs.sites.tables import HEAD_ROWS, Row, Table, open_tables
 
 logger = logging.getLogger(__name__)
 
 FILE_NAME = re.compile(r".*\.(txt|[ct]sv|xlsx?|ods|gz|zip|list|dat|jsonl?)", re.IGNORECASE)
 LOCAL_SUFFIXES = {"test", "example", "invalid", "localhost", "local", "internal", "lan"}
-WHOLE_NUMBER = re.compile(r"#?(\d{1,3}(?:[,.'’\s]\d{3}){1,2}|\d{1,9})(?:[.,]0{0,2})?")
-EXPONENT = re.compile(r"\d(\.\d+)?e\+?0?[0-8]", re.IGNORECASE)  # how R and spreadsheets write 100000
 COUNTRY = re.compile(r"\w[\w ,.'’()&/-]{,59}")
-COMMENT = re.compile(r"\s#.*")
-
-# Matched against `column_key` of a heading. Of several columns of sites, the earliest pattern wins.
-SITE_HEADINGS = [
-    re.compile(rf"(?:{words})s?(?:_?(?:name|url|address))?")
-    for words in (
-        "(?:root_)?domain|domäne|domaine|dominio|domein|domena",
-        "origin|host",
-        "(?:web_?)?site|webseite",
-        "url",
-    )
-]
-RANK_HEADING = re.compile(r"(?:(?:global|tranco|crux)_?)?(?:rank|ranking|rang|position)(?:_?bucket)?")
-COUNTRY_HEADING = re.compile(r"country(?:_?code)?|cc|land|pays|país|paese")
 
 
 @dataclass(frozen=True)
@@ -58,18 +42,31 @@ def log_invalid(entry: InvalidEntry) -> None:
     logger.warning("%s", entry)
 
 
+def each_once(sites: Iterable[Site]) -> Iterator[Site]:
+    seen: set[int] = set()  # half the memory of names; two hashes collide in one of 30 million lists of a million
+    for site in sites:
+        if (key := hash(site.domain)) not in seen:
+            seen.add(key)
+            yield site
+
+
 class SiteList:
     """Streams the sites of a file or a comma-separated list, each once, as its first entry describes it.
 
-    A `Path` is always a file. A missing file raises `PrivobsError` at once, and a list without sites when it is
-    read. After a pass, `duplicates` and `invalid` count what it left out. `name` stands for the file in messages.
+    A `Path` is always a file, and a `list` never is. A missing file raises `PrivobsError` at once, and a list without
+    sites when it is read. After a pass, `duplicates` and `invalid` count what it left out. `name` stands for the file
+    in messages.
     """
 
-    def __init__(self, source: str | Path, on_invalid: OnInvalid = log_invalid, name: str | None = None) -> None:
-        self.source = source
-        self.path = source if isinstance(source, Path) else _file_named(source.strip())
+    def __init__(
+        self, source: str | Path | list[str], on_invalid: OnInvalid = log_invalid, name: str | None = None
+    ) -> None:
+        if isinstance(source, str):
+            source = _file_named(source.strip()) or _entries(source)
+        self.path = source if isinstance(source, Path) else None
+        self._given = source if isinstance(source, list) else []
         self.name = name or str(self.path or "The list")
-        self.duplicates = self.invalid = 0
+        self.duplicates = self.invalid = self._entry_count = 0
         self._on_invalid = on_invalid
         if self.path and not os.path.exists(self.path):  # noqa: PTH110  # Path.exists raises on a long name
             raise PrivobsError(
@@ -78,23 +75,27 @@ class SiteList:
             )
 
     def __iter__(self) -> Iterator[Site]:
-        self.duplicates = self.invalid = 0
-        seen: set[int] = set()  # hashes take half the memory of names; two of a million collide once in 10^7 lists
-        for site in self._read_file(self.path) if self.path else self._read_text(str(self.source)):
-            if (key := hash(site.domain)) in seen:
-                self.duplicates += 1
-            else:
-                seen.add(key)
-                yield site
-        if not seen:
+        count = 0
+        for site in each_once(self.entries()):
+            count += 1
+            yield site
+        self.duplicates = self._entry_count - count
+
+    def entries(self) -> Iterator[Site]:
+        """With the duplicates, since one site may be listed for several countries."""
+        self._entry_count = self.invalid = 0
+        for site in self._read_file(self.path) if self.path else self._read_given():
+            self._entry_count += 1
+            yield site
+        if not self._entry_count:
             raise PrivobsError(f"{self.name} holds no site. List domains or URLs, such as example.com, one a line.")
 
     def _report(self, source: str | None, line: int, problem: object) -> None:
         self.invalid += 1
         self._on_invalid(InvalidEntry(source, line, str(problem)))
 
-    def _read_text(self, text: str) -> Iterator[Site]:
-        for position, entry in enumerate(_entries(text), 1):
+    def _read_given(self) -> Iterator[Site]:
+        for position, entry in enumerate(self._given, 1):
             try:
                 if _has_file_ending(entry):
                     raise InvalidDomainError(entry, "looks like a file, and a file must be given alone")
@@ -114,72 +115,32 @@ class SiteList:
                 elif layout:
                     self._report(table.name, head[0].line, f"these sites are left out, since only {read} is read")
 
-    def _read_table(self, table: Table, head: list[Row], layout: "Layout") -> Iterator[Site]:
-        if len(head) == 1 and layout.site == 0 and sum(map(bool, map(_domain_in, head[0].cells))) > 1:
+    def _read_table(self, table: Table, head: list[Row], layout: Layout) -> Iterator[Site]:
+        if len(head) == 1 and layout.site == 0 and sum(map(bool, map(domain_in, head[0].cells))) > 1:
             head, layout = [Row(head[0].line, [cell]) for cell in head[0].cells if cell], Layout(0)
         header = layout.header or Row(0, [])
         for line, cells in chain(head, table.rows):
-            entry = _cell(cells, layout.site)
+            entry = cell_at(cells, layout.site)
             if line <= header.line or cells == header.cells or cells[0] == "#":
-                if line < header.line and _domain_in(entry):
+                if line < header.line and domain_in(entry):
                     self._report(table.name, line, f"{entry[:80]!r} is left out, since it stands above the header")
                 continue
             try:
-                domain = clean_domain(_without_comment(entry))
+                domain = clean_domain(without_comment(entry))
             except InvalidDomainError as error:
                 self._report(table.name, line, error if entry else "the cell for the site is empty")
                 continue
-            written = _cell(cells, layout.rank)
-            rank = _rank(written)
+            written = cell_at(cells, layout.rank)
+            rank = rank_in(written)
             if written and rank is None:
                 self._report(table.name, line, f"{written[:80]!r} is not a rank, so {domain} has none")
             if not layout.header and (other := _other_site(cells[layout.site + 1 :], domain)):
                 self._report(table.name, line, f"{other} is left out: put one site on a line, or add a header")
-            written = _cell(cells, layout.country)
+            written = cell_at(cells, layout.country)
             country = (written.upper() if len(written) == 2 else written) if COUNTRY.fullmatch(written) else None
             if written and country is None:
                 self._report(table.name, line, f"{written[:80]!r} is not a country, so {domain} has none")
             yield Site(domain, rank, country)
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Which columns hold what."""
-
-    site: int
-    rank: int | None = None
-    country: int | None = None
-    header: Row | None = None
-
-    @classmethod
-    def of(cls, head: list[Row]) -> "Layout | None":
-        """Judged from a table's first rows; None if they hold no site."""
-        found = {row.line: [i for i, cell in enumerate(row.cells[:HEAD_ROWS]) if _domain_in(cell)] for row in head}
-        columns = Counter(chain.from_iterable(found.values()))
-        if not columns:
-            return None
-        site = min(columns, key=lambda column: (-columns[column], column))
-        for row in head:
-            if site in found[row.line] and sum(site in found[above] for above in found if above <= row.line) > 1:
-                break
-            if not found[row.line] and (layout := cls._under(row, columns, site)):
-                return layout
-        before = [_cell(row.cells, site - 1) for row in head if site and site in found[row.line]]
-        ranked = sum(_rank(cell) is not None for cell in before) * 2 > len(before)
-        return cls(site, site - 1 if ranked else None)
-
-    @classmethod
-    def _under(cls, header: Row, columns: Counter[int], fullest: int) -> "Layout | None":
-        keys = [column_key(cell) for cell in header.cells]
-
-        def headed(pattern: re.Pattern[str]) -> list[int]:
-            return [column for column, key in enumerate(keys) if pattern.fullmatch(key)]
-
-        sites = [column for pattern in SITE_HEADINGS for column in headed(pattern) if columns[column]]
-        rank, country = (next(iter(headed(pattern)), None) for pattern in (RANK_HEADING, COUNTRY_HEADING))
-        if not sites and ((rank is None and country is None) or not _cell(header.cells, fullest)):
-            return None
-        return cls(sites[0] if sites else fullest, rank, country, header)
 
 
 def _entries(text: str) -> list[str]:
@@ -203,37 +164,14 @@ def _file_named(text: str) -> Path | None:
 def _is_surely_site(entry: str) -> bool:
     if SCHEME.match(entry):
         return True
-    if entry.startswith((".", "/", "~")) or _has_file_ending(entry) or not (domain := _domain_in(entry)):
+    if entry.startswith((".", "/", "~")) or _has_file_ending(entry) or not (domain := domain_in(entry)):
         return False
     host = bare_host(domain)
     return host.rpartition(".")[2] in LOCAL_SUFFIXES or bool(literal_address(host)) or has_public_suffix(host)
 
 
-def _cell(cells: list[str], column: int | None) -> str:
-    return cells[column] if column is not None and column < len(cells) else ""
-
-
-def _without_comment(cell: str) -> str:
-    return COMMENT.sub("", cell) if "#" in cell else cell
-
-
-def _domain_in(cell: str) -> str | None:
-    try:
-        return clean_domain(_without_comment(cell))
-    except InvalidDomainError:
-        return None
-
-
 def _other_site(cells: list[str], domain: str) -> str | None:
     for cell in cells:
-        if "." in cell and (other := _domain_in(cell)) and not same_site(other, domain):
+        if "." in cell and (other := domain_in(cell)) and not same_site(other, domain):
             return other
     return None
-
-
-def _rank(cell: str) -> int | None:
-    if cell.isdecimal() and len(cell) < 10:
-        return int(cell)
-    if number := WHOLE_NUMBER.fullmatch(cell):
-        return int(re.sub(r"\D", "", number[1]))
-    return round(float(cell)) if EXPONENT.fullmatch(cell) else None

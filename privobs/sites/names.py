@@ -72,6 +72,12 @@ def bare_host(host: str) -> str:
     return host.strip(".[]").lower()
 
 
+def host_and_parents(host: str) -> list[str]:
+    """`a.b.com`, `b.com`, `com`."""
+    labels = bare_host(host).split(".")
+    return [".".join(labels[start:]) for start in range(len(labels))]
+
+
 @cache
 def _suffix_list() -> "TLDExtract":
     from tldextract import TLDExtract

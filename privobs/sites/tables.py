@@ -89,6 +89,23 @@ def _records(table: Table, keys: list[str]) -> Iterator[Record]:
 def open_tables(path: Path, name: str | None = None) -> Iterator[Iterator[Table]]:
     """The tables of a file, likeliest first. `name` stands for the file in messages."""
     name = name or str(path)
+    with _open(path, name) as (file, limit):
+        yield _tables(file, name, limit)
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """The lines of a text file that is no table, bare or gzipped."""
+    with _open(path, str(path)) as (file, limit):
+        yield from _lines(_gunzipped(file), str(path), limit)
+
+
+def _gunzipped(file: io.BufferedReader) -> IO[bytes] | gzip.GzipFile:
+    return gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
+
+
+@contextmanager
+def _open(path: Path, name: str) -> Iterator[tuple[io.BufferedReader, int]]:
+    """The file, and how many bytes it may unpack to."""
     try:
         file = path.open("rb")
     except OSError as error:
@@ -100,7 +117,7 @@ def open_tables(path: Path, name: str | None = None) -> Iterator[Iterator[Table]
     limit = min(MAX_BYTES, max(SMALL_BYTES, size * MAX_PACKING)) if path.is_file() else MAX_BYTES
     with file:
         try:
-            yield _tables(file, name, limit)
+            yield file, limit
         except DAMAGE as error:
             raise PrivobsError(f"{name} is damaged or cut short ({error}). Save or download it again.") from None
 
@@ -113,9 +130,8 @@ def _too_large(name: str, limit: int) -> PrivobsError:
 
 
 def _tables(file: io.BufferedReader, name: str, limit: int) -> Iterator[Table]:
-    start = file.peek(4)
-    if not start.startswith(ZIP):
-        yield Table(name, _text_rows(gzip.open(file) if start.startswith(GZIP) else file, name, limit))  # noqa: SIM115
+    if not file.peek(4).startswith(ZIP):
+        yield Table(name, _text_rows(_gunzipped(file), name, limit))
         return
     archive = zipfile.ZipFile(file)
     if sum(member.file_size for member in archive.infolist()) > limit:

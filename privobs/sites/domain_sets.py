@@ -1,0 +1,109 @@
+"""Domain sets: where a study's sites come from, declared as data."""
+
+import datetime
+import re
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
+
+from privobs.errors import PrivobsError
+
+CruxRank = Literal[1_000, 5_000, 10_000, 50_000, 100_000, 500_000, 1_000_000]
+CRUX_RANKS = list(get_args(CruxRank))
+
+
+def _country(code: object) -> object:
+    """YAML reads Norway's `no` as false."""
+    code = "NO" if code is False else code
+    return code.strip().upper() if isinstance(code, str) else code
+
+
+def _month(month: object) -> str:
+    return re.sub(r"^(\d{4})(\d\d)$", r"\1-\2", str(month))
+
+
+Country = Annotated[str, Field(pattern=r"^[A-Z]{2}$"), BeforeValidator(_country)]
+Month = Annotated[str, Field(pattern=r"^20[0-9]{2}-(0[1-9]|1[0-2])$"), BeforeValidator(_month)]
+
+
+class Declaration(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class StaticSet(Declaration):
+    """Domains or URLs, written out."""
+
+    kind: Literal["static"] = "static"
+    sites: list[Annotated[str, Field(max_length=2_000)]] = Field(min_length=1, max_length=1_000_000)
+
+
+class FileSet(Declaration):
+    """A file of sites, read anew for each run."""
+
+    kind: Literal["file"] = "file"
+    path: str = Field(max_length=1_000, pattern=r"^[^\x00]+$")
+
+
+class UrlSet(Declaration):
+    """A file of sites on the web, downloaded anew for each run."""
+
+    kind: Literal["url"] = "url"
+    url: str = Field(max_length=2_000, pattern=r"^https?://\S+$")
+
+
+class TrancoSet(Declaration):
+    """The first `top` domains of a Tranco list: the one with this id, that of this date, or the newest."""
+
+    kind: Literal["tranco"] = "tranco"
+    id: str | None = Field(default=None, pattern=r"^[A-Za-z0-9]{1,16}$")
+    date: datetime.date | None = None
+    top: int = Field(default=1_000_000, ge=1, le=1_000_000)
+
+    @model_validator(mode="after")
+    def _names_one_list(self) -> Self:
+        if self.id and self.date:
+            raise ValueError("give an id or a date, not both")
+        return self
+
+
+class CruxSet(Declaration):
+    """The Chrome UX Report's origins up to a rank: of these countries or the world, in this month or the newest."""
+
+    kind: Literal["crux"] = "crux"
+    countries: Annotated[list[Country], AfterValidator(lambda codes: list(dict.fromkeys(codes)))] = []
+    month: Month | None = None
+    rank: CruxRank = 1_000_000
+
+
+class SampleSet(Declaration):
+    """`size` sites from each stratum of another set. `rank_buckets` are the highest ranks of the strata by rank."""
+
+    kind: Literal["sample"] = "sample"
+    of: Annotated[StaticSet | FileSet | UrlSet | TrancoSet | CruxSet, Field(discriminator="kind")]
+    size: int = Field(ge=1, le=1_000_000)
+    seed: int = 0
+    by: list[Literal["country", "rank"]] = Field(default=[], max_length=2)
+    rank_buckets: Annotated[list[int], Field(min_length=1, max_length=100), AfterValidator(sorted)] = CRUX_RANKS
+
+
+DomainSet = Annotated[StaticSet | FileSet | UrlSet | TrancoSet | CruxSet | SampleSet, Field(discriminator="kind")]
+
+_DOMAIN_SET: TypeAdapter[DomainSet] = TypeAdapter(DomainSet)
+
+
+def parse_domain_set(data: object) -> DomainSet:
+    """From YAML's or JSON's plain data; `model_dump(mode="json")` is the way back."""
+    try:
+        return _DOMAIN_SET.validate_python(data)
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, each['loc'])) or 'kind'}: {each['msg']}" for each in error.errors()[:5])
+        raise PrivobsError(f"The domain set is not valid. {'; '.join(problems)}.") from None

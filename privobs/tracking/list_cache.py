@@ -1,0 +1,155 @@
+"""Published tracker and cookie lists, downloaded once and kept in every version."""
+
+import hashlib
+import logging
+import os
+import re
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from privobs.config import Config
+from privobs.errors import PrivobsError
+from privobs.sites.tables import read_records
+from privobs.tracking.rules import Rules
+
+logger = logging.getLogger(__name__)
+
+MAX_BYTES = 30_000_000
+MAX_SECONDS = 60
+OLD = timedelta(days=30)
+
+COOKIE_DATABASE = "open-cookie-database"
+COOKIE_COLUMNS = ("category", "cookie_data_key_name", "domain", "wildcard_match")
+JUSTDOMAINS = {
+    f"justdomains-{name}": f"https://justdomains.github.io/blocklists/lists/{name}-justdomains.txt"
+    for name in ("easylist", "easyprivacy", "adguarddns", "nocoin")
+}
+ADBLOCK_LISTS = {name: f"https://easylist.to/easylist/{name}.txt" for name in ("easyprivacy", "easylist")}
+URLS = {
+    **ADBLOCK_LISTS,
+    COOKIE_DATABASE: "https://raw.githubusercontent.com/jkwakman/Open-Cookie-Database/master/open-cookie-database.csv",
+    **JUSTDOMAINS,
+}
+DEFAULT = (*ADBLOCK_LISTS, COOKIE_DATABASE)
+
+
+def expand_names(names: str) -> list[str]:
+    """Splits at commas, and spells `justdomains` out as its four lists."""
+    given = filter(None, map(str.strip, names.split(",")))
+    return list(dict.fromkeys(each for name in given for each in (JUSTDOMAINS if name == "justdomains" else [name])))
+
+
+def version_of(content: bytes) -> str:
+    """The start of the SHA-256, after the list's own version if it states one."""
+    stated = re.search(rb"^! Version: *(\d{1,20})\b", content[:1000], re.MULTILINE)
+    digest = hashlib.sha256(content).hexdigest()[:12]
+    return f"{stated[1].decode()}-{digest}" if stated else digest
+
+
+@dataclass(frozen=True)
+class CachedList:
+    name: str
+    path: Path
+
+    @property
+    def version(self) -> str:
+        return self.path.stem
+
+    @property
+    def downloaded(self) -> datetime:
+        return datetime.fromtimestamp(self.path.stat().st_mtime, UTC)
+
+    def count(self) -> int:
+        """Raises `PrivobsError` if the file is not this kind of list, as an error page is not."""
+        if self.name == COOKIE_DATABASE:
+            return sum(1 for _ in read_records(self.path, COOKIE_COLUMNS))
+        start = self.path.read_bytes()[:100].lstrip(b"\xef\xbb\xbf \r\n")
+        if start.startswith((b"<", b"{")) or (self.name in ADBLOCK_LISTS and not start.startswith(b"[Adblock")):
+            raise PrivobsError(f"{self.path} is not a filter list.")
+        return len(Rules.read(self.path, on_invalid=lambda entry: None).filters)
+
+
+class ListCache:
+    """`lists/<name>/<version>.txt` in the data folder; the file `current` beside them names the one in use."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._folder = config.data_dir / "lists"
+
+    def url(self, name: str) -> str:
+        return os.environ.get(f"PRIVOBS_{name.upper().replace('-', '_')}_URL") or URLS[name]
+
+    def versions(self, name: str) -> list[CachedList]:
+        kept = [CachedList(name, path) for path in (self._folder / name).glob("*.txt")]
+        return sorted(kept, key=lambda cached: cached.downloaded, reverse=True)
+
+    def current(self, name: str) -> CachedList | None:
+        pointer = self._folder / name / "current"
+        return self._kept(name, pointer.read_text().strip()) if pointer.exists() else None
+
+    def _kept(self, name: str, version: str) -> CachedList | None:
+        return next((cached for cached in self.versions(name) if cached.version == version), None)
+
+    def get(self, wanted: str) -> CachedList:
+        """`easylist`, downloaded if this is its first use; or `easylist@VERSION`, which must have been kept."""
+        name, _, version = wanted.partition("@")
+        if version:
+            if cached := self._kept(name, version):
+                return cached
+            raise PrivobsError(f"{wanted} is not in {self._folder}. `privobs lists show` names the versions there.")
+        cached = self.current(name) or self.update(name)
+        if datetime.now(UTC) - cached.downloaded > OLD:
+            logger.warning("%s was downloaded on %s. Run `privobs lists update`.", name, cached.downloaded.date())
+        return cached
+
+    def available(self, names: Iterable[str]) -> list[CachedList]:
+        """Those that can be had, with a warning for each of the others."""
+        found = []
+        for name, outcome in at_once(self.get, names).items():
+            if isinstance(outcome, CachedList):
+                found.append(outcome)
+            else:
+                logger.warning("Going on without %s, so the built-in list stands in and finds less. %s", name, outcome)
+        return found
+
+    def update(self, name: str) -> CachedList:
+        """The list in use changes in one step, and only to a download that is such a list and seems whole."""
+        from privobs.sites.download import DownloadError, download
+
+        url, folder = self.url(name), self._folder / name
+        with download(url, folder, self._config, max_bytes=MAX_BYTES, max_seconds=MAX_SECONDS) as file:
+            count = _count(CachedList(name, file))
+            if not count:
+                raise DownloadError(url, f"the answer is not {name}")
+            if (current := self.current(name)) and count * 2 < _count(current):
+                reason = (
+                    f"it has under half the entries of the version in use. If that is right, delete {folder}/current"
+                )
+                raise DownloadError(url, reason)
+            cached = CachedList(name, file.replace(folder / f"{version_of(file.read_bytes())}.txt"))
+            file.write_text(cached.version)
+            file.replace(folder / "current")
+        return cached
+
+
+def _count(cached: CachedList) -> int:
+    try:
+        return cached.count()
+    except PrivobsError:
+        return 0
+
+
+def at_once(fetch: Callable[[str], CachedList], names: Iterable[str]) -> dict[str, CachedList | PrivobsError]:
+    """Side by side, so that a machine without internet waits once."""
+
+    def attempt(name: str) -> tuple[str, CachedList | PrivobsError]:
+        try:
+            return name, fetch(name)
+        except PrivobsError as error:
+            return name, error
+
+    with ThreadPoolExecutor(len(URLS)) as threads:
+        return dict(threads.map(attempt, names))
