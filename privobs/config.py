@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -48,3 +48,7 @@ class Config:
             allowed_addresses=read("PRIVOBS_ALLOWED_ADDRESSES"),
             connect_to=read("PRIVOBS_CONNECT_TO") or None,
         )
+
+    def environment(self) -> dict[str, str]:
+        """This configuration for a child process, where a command line would show its passwords to everyone."""
+        return {f"PRIVOBS_{name.upper()}": str(value or "") for name, value in asdict(self).items()}

@@ -8,7 +8,9 @@ from hypothesis import settings
 
 from privobs.config import Config
 from privobs.demo.server import LocalWeb
+from privobs.store.database import Database
 from tests.support.crawling import BIN
+from tests.support.postgres import Postgres
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
@@ -32,6 +34,22 @@ def _own_environment(monkeypatch, tmp_path, request):
 @pytest.fixture
 def config(_own_environment):
     return Config.load()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, monkeypatch, _own_environment):
+    """An empty database of each kind, which commands run by the test use too."""
+    if request.param == "postgresql":
+        monkeypatch.setenv("PRIVOBS_DATABASE_URL", request.getfixturevalue("postgres").new_database())
+    database = Database(Config.load())
+    yield database
+    database.close()
 
 
 @pytest.fixture

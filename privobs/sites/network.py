@@ -4,9 +4,11 @@ import asyncio
 import socket
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from urllib.parse import urlsplit
 
 from privobs.config import Config
 from privobs.errors import PrivobsError
+from privobs.sites.status import Failure, Status
 
 Address = IPv4Address | IPv6Address
 
@@ -24,6 +26,18 @@ class NameNotResolvedError(OSError):
     def __init__(self, host: str, *, temporary: bool = False) -> None:
         super().__init__(f"the resolver failed on {host}" if temporary else f"{host} does not exist")
         self.temporary = temporary
+
+
+def connection_failure(error: BaseException) -> Failure:
+    """What an error of resolving or connecting means for a site."""
+    match error:
+        case PrivateAddressError():
+            return Failure(Status.PRIVATE_ADDRESS, str(error))
+        case NameNotResolvedError():
+            return Failure(Status.DNS_ERROR, str(error), temporary=error.temporary)
+        case TimeoutError():
+            return Failure(Status.TIMEOUT, "the host did not take the connection in time", temporary=True)
+    return Failure(Status.TCP_ERROR, str(error) or type(error).__name__, temporary=True)
 
 
 def literal_address(host: str) -> Address | None:
@@ -64,6 +78,7 @@ class Network:
             ]
         except ValueError as error:
             raise PrivobsError(f"PRIVOBS_ALLOWED_ADDRESSES: {error}. Write it like 10.0.0.5,192.168.0.0/16.") from None
+        self._listed: set[tuple[Address | str, int]] = set()
         self._connect_to: tuple[str, int] | None = None
         if config.connect_to:
             host, _, port = config.connect_to.rpartition(":")
@@ -74,18 +89,29 @@ class Network:
     def permits(self, address: Address) -> bool:
         return self.config.allow_private_addresses or is_public(address) or any(address in net for net in self._allowed)
 
+    def allow_listed(self, domain: str) -> None:
+        """Opens the guard for a site that the operator listed by address or as `localhost`, on its port alone."""
+        parts = urlsplit(f"//{domain}")
+        if host := literal_address(parts.hostname or "") or (parts.hostname == "localhost" and "localhost"):
+            self._listed |= {(host, port) for port in ([parts.port] if parts.port else [80, 443])}
+
+    def check_literal(self, host: str, port: int) -> None:
+        """HTTP clients connect to a host that spells an address without asking their resolver."""
+        if (address := literal_address(host)) and not (self.permits(address) or (address, port) in self._listed):
+            raise PrivateAddressError(f"{host} is a private address")
+
     async def resolve(self, host: str, port: int) -> list[tuple[str, int]]:
         """The addresses and ports to try, in order. Raises `PrivateAddressError` or `NameNotResolvedError`."""
         name = host.lower().rstrip(".")
         if literal := literal_address(name):
-            addresses = [literal]
-        elif name.endswith(".invalid"):
+            self.check_literal(name, port)
+            return [(str(literal), port)]
+        if name.endswith(".invalid"):
             raise NameNotResolvedError(host)
-        elif self._connect_to and name != "localhost":
+        if self._connect_to and name != "localhost":
             return [self._connect_to]
-        else:
-            addresses = await _look_up(name)
-        if permitted := [(str(address), port) for address in addresses if self.permits(address)]:
+        addresses, listed = await _look_up(name), (name, port) in self._listed
+        if permitted := [(str(address), port) for address in addresses if listed or self.permits(address)]:
             return permitted
         raise PrivateAddressError(f"{host} leads to the private address {addresses[0]}")
 

@@ -1,0 +1,173 @@
+"""The base of every study's spider."""
+
+import asyncio
+import gc
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from scrapy import Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
+
+from privobs.browser.proxy import GuardProxy
+from privobs.config import Config
+from privobs.crawl.failures import FetchError
+from privobs.crawl.opening import join_run, start_run
+from privobs.crawl.visit import Visit
+from privobs.crawl.worker import Worker
+from privobs.errors import PrivobsError
+from privobs.sites.exclusions import Exclusions
+from privobs.sites.network import Network
+from privobs.sites.status import Failure, Status
+from privobs.store.database import Database
+from privobs.store.queue import SUSPECT_AFTER, Lease
+from privobs.store.runs import Run, State, end_run
+from privobs.studies.arguments import checked_arguments
+from privobs.studies.declaration import Study
+from privobs.studies.result import Result
+
+
+class StudySpider(Spider, ABC):
+    """Gives exactly one item for each site of a run. A study sets `study` and writes `visit`.
+
+    `-a domains=` starts a new run, and `-a run=` joins one. Other arguments are the study's.
+    """
+
+    study: ClassVar[Study]
+
+    config: Config
+    network: Network
+    proxy: GuardProxy
+    exclusions: Exclusions
+    database: Database
+    arguments: dict[str, str]
+    run: Run
+    worker: Worker
+
+    def __init_subclass__(cls) -> None:
+        if "study" in vars(cls):
+            cls.name = cls.study.name
+
+    def prepare(self) -> None:
+        """Checks `self.arguments` further and loads what visits need, before a run is made. Raises PrivobsError."""
+
+    async def set_up(self) -> None:
+        """Starts what visits share, before the first one. Raises PrivobsError."""
+
+    @abstractmethod
+    async def visit(self, visit: Visit) -> None:
+        """Measures one site, into `visit.result`."""
+
+    async def tear_down(self) -> None:
+        """Ends what `set_up` started, however far that got."""
+
+    def conclude(self) -> None:
+        """Work on the run as a whole, once every site has its result. It runs in a thread, and may run twice."""
+
+    @classmethod
+    def from_crawler(
+        cls, crawler: Crawler, domains: str | None = None, run: str | None = None, **arguments: Any
+    ) -> Self:
+        spider = super().from_crawler(crawler)
+        try:
+            # scrapyd adds arguments of its own, such as `_job`.
+            spider._open(domains, run, {name: value for name, value in arguments.items() if name[0] != "_"})
+        except PrivobsError as error:
+            # Leaving before the engine starts keeps an earlier `-O` file whole.
+            raise SystemExit(f"privobs: {error}") from None
+        crawler.signals.connect(spider._store_without_pages, signals.item_error)
+        crawler.signals.connect(spider._store_without_pages, signals.item_dropped)
+        return spider
+
+    def _open(self, domains: str | None, run: str | None, arguments: dict[str, Any]) -> None:
+        self.config = Config.load(self.settings)  # type: ignore[arg-type]
+        self.network = Network(self.config)
+        self.proxy = GuardProxy(self.network)
+        self._proxy_started: asyncio.Future[str] | None = None
+        self.database = Database(self.config)
+        if run is not None:
+            if domains is not None or arguments:
+                raise PrivobsError("A run keeps its own sites and arguments, so give `-a run=` alone.")
+            self.run = join_run(self.database, self.config, self.study, run, self.settings)
+            arguments = self.run.arguments
+        self.arguments = checked_arguments(self.study, arguments)
+        self.exclusions = Exclusions(self.settings.get("PRIVOBS_EXCLUDE"))
+        self.prepare()
+        if run is None:
+            built_in = type(self).__module__.startswith("privobs.")
+            file = None if built_in else str(Path(inspect.getfile(type(self).visit)).absolute())
+            self.run = start_run(self.database, self.config, self.study, domains, arguments, self.settings, file)
+
+    async def proxy_url(self) -> str:
+        """The guard proxy, which starts on first need."""
+        self._proxy_started = self._proxy_started or asyncio.ensure_future(self.proxy.start())
+        return await asyncio.shield(self._proxy_started)
+
+    async def start(self) -> AsyncIterator[Result]:
+        self.logger.info("Run %d has %s sites. Results go to %s.", self.run.id, f"{self.run.size:,}", self.database)
+        self.worker = Worker(self.crawler, self.database, self.run, self._visit)
+        try:
+            if self.config.proxy:
+                await self.proxy_url()
+            await self.set_up()
+            gc.freeze()  # what is loaded by now stays, and need not be searched for cycles again and again
+            async for result in self.worker.results():
+                yield result
+            if await self.worker.call(self.worker.queue.is_empty):
+                await self.worker.call(self.conclude)
+                await self.worker.call(end_run, self.database, self.run.id, State.DONE)
+        except Exception as error:
+            advice = f"Nothing is lost: `privobs resume {self.run.id}` goes on from here."
+            self.logger.error("%s %s", error, advice, exc_info=not isinstance(error, PrivobsError))
+            raise CloseSpider("failed", error=True) from error
+
+    async def _visit(self, lease: Lease) -> Result:
+        result = Result(self.study, lease.site)
+        if lease.crashes > SUSPECT_AFTER:
+            result.failure = Failure(Status.CRASHED, f"{lease.crashes} workers died while they had this site")
+            return result
+        if self.run.operator_listed:
+            self.network.allow_listed(lease.site.domain)
+        visit = Visit(self.crawler, self.run, result, self.settings.getfloat("PRIVOBS_SITE_SECONDS"))
+        try:
+            async with visit.deadline:
+                await self.visit(visit)
+        except FetchError as error:
+            result.failure = error.failure
+        except TimeoutError:
+            result.cut_short(Failure(Status.TIMEOUT, "the site's time ran out", temporary=True))
+        except PrivobsError:
+            raise
+        except Exception as error:
+            self.logger.exception("The visit to %s failed", lease.site.domain)
+            result.cut_short(Failure(Status.CRASHED, f"a fault in privobs: {type(error).__name__}", temporary=True))
+        finally:
+            visit.is_over = True
+        return result
+
+    def _store_without_pages(self, item: Result) -> None:
+        """A pipeline that fails must not cost the site its item."""
+        if item.reached_store:
+            return
+        if item.pages:
+            item.pages.clear()
+            item.cut_short(Failure(Status.CRASHED, "a pipeline failed on this site's pages"))
+            self.worker.offer(item)
+        else:
+            self.worker.fail(PrivobsError(f"A pipeline fails on, or drops, the item of {item.site.domain}."))
+
+    async def closed(self, reason: str) -> None:
+        if hasattr(self, "worker"):
+            await self.worker.close()
+        await self.tear_down()
+        await self.proxy.close()
+        self.database.close()
+
+
+def spider_of(crawler: Crawler) -> StudySpider:
+    if not isinstance(crawler.spider, StudySpider):
+        raise TypeError("These settings are for spiders that subclass privobs.crawl.spider.StudySpider.")
+    return crawler.spider

@@ -1,0 +1,112 @@
+"""One visit to one site: its deadline, its state, and the pages that it loads."""
+
+import asyncio
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http.cookies import CookieJar
+
+from privobs.crawl.failures import FetchError, failure_of
+from privobs.crawl.responses import page_of
+from privobs.pages.page import Page
+from privobs.pages.shell import page_failure
+from privobs.sites.landing import LandingSearch
+from privobs.sites.status import Failure, Status
+from privobs.store.runs import Run
+from privobs.studies.result import Result
+
+if TYPE_CHECKING:
+    from protego import Protego
+
+GRACE_SECONDS = 10
+
+
+class Visit:
+    """Whatever the middlewares remember of a site is kept here, so none of it is shared and all of it is freed.
+
+    After its time, `fetch` fails at once, which lets a study conclude. `GRACE_SECONDS` later it is cancelled.
+    """
+
+    def __init__(self, crawler: Crawler, run: Run, result: Result, seconds: float) -> None:
+        self.crawler, self.run, self.result, self.site = crawler, run, result, result.site
+        self.deadline = asyncio.timeout(seconds + GRACE_SECONDS)
+        self.robots: dict[str, Protego | None] = {}
+        self.cookies: CookieJar | None = None
+        self.browser_cookies: list[Any] = []
+        self.bad_certificates: set[str] = set()
+        self.browser_refused = False
+        self.is_over = False
+
+    @property
+    def seconds_left(self) -> float:
+        return (self.deadline.when() or float("inf")) - GRACE_SECONDS - asyncio.get_running_loop().time()
+
+    @contextmanager
+    def clock_stopped(self) -> Iterator[None]:
+        """For waiting on something of ours, such as a free browser, which is no fault of the site."""
+        loop = asyncio.get_running_loop()
+        when, since = self.deadline.when(), loop.time()
+        self.deadline.reschedule(None)
+        try:
+            yield
+        finally:
+            if when is not None and not self.is_over:
+                self.deadline.reschedule(when + loop.time() - since)
+
+    async def open_landing(self, **meta: Any) -> Page:
+        """Raises FetchError with the failure that got furthest. `meta` goes on each request."""
+        search = LandingSearch(self.site.domain)
+        while url := search.next_url():
+            page = await self.fetch(url, meta={"landing": True, **meta})
+            if isinstance(page, Page) and not page.is_html:
+                page = Failure(Status.BAD_CONTENT_TYPE, f"the landing page is {page.media_type}")
+            if isinstance(page, Page):
+                parts = urlsplit(page.url)
+                self.result.fields["landing_url"] = page.url
+                if parts.scheme == "https" and not page.rendered:
+                    self.result.fields["bad_certificate"] = parts.hostname in self.bad_certificates
+                return page
+            self.result.note(f"{url} did not load: {page.status}, {page.detail}.")
+            search.record(url, page)
+        raise FetchError(search.failure)
+
+    async def fetch(
+        self,
+        url: str,
+        *,
+        render: bool = False,
+        plain: bool = False,
+        headers: Mapping[str, str] | None = None,
+        meta: Mapping[str, Any] | None = None,
+    ) -> Page | Failure:
+        """A page that answered 2xx and is no bot challenge, or why there is none.
+
+        The browser steps in for an empty shell or a refusal; `render` insists on it, and `plain` forbids it.
+        """
+        if self.seconds_left <= 0:
+            return Failure(Status.TIMEOUT, "the site's time ran out", temporary=True)
+        rendering = "always" if render else "never" if plain else "if needed"
+        try:
+            request = Request(url, headers=headers, meta={"visit": self, "render": rendering, **(meta or {})})
+        except ValueError as error:
+            return Failure(Status.HTTP_ERROR, f"not a valid URL: {error}")
+        try:
+            page = page_of(await self.crawler.engine.download_async(request))
+        except Exception as error:
+            return failure_of(error)
+        return page_failure(page) or page
+
+    def sitemaps(self, url: str) -> list[str]:
+        """The sitemaps that robots.txt names for a host from which this visit has fetched."""
+        rules = self.robots.get(urlsplit(url).netloc)
+        return list(rules.sitemaps) if rules else []
+
+
+def visit_of(request: Request) -> Visit | None:
+    """None for a request that a study made without its visit."""
+    visit: Visit | None = request.meta.get("visit")
+    return visit

@@ -1,0 +1,160 @@
+"""One process's share of a run: it leases as many sites as it has room for, visits them, and stores the results."""
+
+import asyncio
+import logging
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import Any, TypeVar
+
+from scrapy.crawler import Crawler
+
+from privobs.crawl.outage import OutageWatch
+from privobs.errors import PrivobsError
+from privobs.sites.status import Status
+from privobs.store.database import Database
+from privobs.store.queue import Lease, SiteQueue
+from privobs.store.runs import Run, status_counts
+from privobs.studies.result import Result
+
+T = TypeVar("T")
+
+logger = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.5
+BATCH_SECONDS = 0.2
+RETRY_SECONDS = 2
+
+
+class Worker:
+    """A site takes up room from its claim until its result is stored, so memory is bounded whatever is slow."""
+
+    def __init__(
+        self, crawler: Crawler, database: Database, run: Run, visit: Callable[[Lease], Awaitable[Result]]
+    ) -> None:
+        settings = crawler.settings
+        self.stats, self.database, self.run, self._visit = crawler.stats, database, run, visit
+        self.queue = SiteQueue(database, run.id, settings.getfloat("PRIVOBS_LEASE_SECONDS"))
+        self._room = settings.getint("PRIVOBS_SITES_AT_ONCE")
+        self._quota = settings.getint("PRIVOBS_SITES_A_JOB") or sys.maxsize
+        self._outage = OutageWatch(settings.getint("PRIVOBS_OUTAGE_SITES"), settings.getfloat("PRIVOBS_OUTAGE_SECONDS"))
+        self._thread = ThreadPoolExecutor(1, "database")
+        self._held: dict[str, Lease] = {}
+        self._unstored: dict[Result, asyncio.Future[bool]] = {}
+        self._ready: asyncio.Queue[Result | BaseException | None] = asyncio.Queue()
+        self._freed = asyncio.Event()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._writes: set[asyncio.Task[None]] = set()
+
+    async def results(self) -> AsyncIterator[Result]:
+        """Ends when the run has no open site, or this job has had its share. Raises whatever stops the work."""
+        self._spawn(self._dispatch(), self._tasks)
+        self._spawn(self._keep_leases(), self._tasks)
+        try:
+            while isinstance(ready := await self._ready.get(), Result):
+                yield ready
+            if ready:
+                raise ready
+        finally:
+            for task in self._tasks:
+                task.cancel()
+
+    def offer(self, result: Result) -> None:
+        """Sends a result down the pipelines."""
+        self._ready.put_nowait(result)
+
+    def fail(self, error: BaseException) -> None:
+        self._ready.put_nowait(error)
+
+    async def store(self, result: Result) -> bool:
+        """False if another worker has taken the site over. Results that come close together share a transaction."""
+        result.reached_store = True
+        if not self._unstored:
+            self._spawn(self._write_batch(), self._writes)
+        stored = self._unstored[result] = asyncio.get_running_loop().create_future()
+        return await stored
+
+    async def close(self) -> None:
+        """Hands back the sites that were cut short."""
+        await asyncio.gather(*self._tasks, *self._writes, return_exceptions=True)
+        with suppress(PrivobsError):  # their leases will run out instead
+            if self._held:
+                await self.call(self.queue.release, list(self._held.values()))
+        self._thread.shutdown()
+
+    async def call(self, work: Callable[..., T], *arguments: Any) -> T:
+        """Runs database work off the event loop, one piece at a time."""
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._thread, self.database.patiently, partial(work, *arguments))
+
+    def _spawn(self, work: Coroutine[Any, Any, None], group: set[asyncio.Task[None]]) -> None:
+        def ended(task: asyncio.Task[None]) -> None:
+            group.discard(task)
+            if not task.cancelled() and (error := task.exception()):
+                self.fail(error)
+
+        group.add(task := asyncio.create_task(work))
+        task.add_done_callback(ended)
+
+    async def _dispatch(self) -> None:
+        while self._held or (self._quota and not await self.call(self.queue.is_empty)):
+            await self._sit_out_outage()
+            self._freed.clear()
+            for lease in await self._claim():
+                self._quota -= 1
+                self._held[lease.site.domain] = lease
+                self._spawn(self._work_on(lease), self._tasks)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL_SECONDS):
+                    await self._freed.wait()
+        self._ready.put_nowait(None)
+
+    async def _claim(self) -> list[Lease]:
+        room = min(self._room - len(self._held), self._quota)
+        if not room or any(lease.is_suspect for lease in self._held.values()):
+            return []
+        leases = await self.call(self.queue.claim, room)
+        return leases if leases or self._held else await self.call(self.queue.claim_suspect)
+
+    async def _sit_out_outage(self) -> None:
+        if seconds := self._outage.take_pause():
+            logger.warning("Many sites in a row cannot be reached. Pausing %g s, in case the fault is here.", seconds)
+            self.stats.inc_value("sites/outage_pauses")
+            await asyncio.sleep(seconds)
+        elif self._outage.is_lasting and Status.OK in await self.call(status_counts, self.database, self.run.id):
+            raise PrivobsError("This machine reaches no site any more. Check its network, DNS and proxy.")
+
+    async def _work_on(self, lease: Lease) -> None:
+        result = await self._visit(lease)
+        if self._outage.should_retry(lease, result.failure):
+            self.stats.inc_value("sites/postponed")
+            await self.call(self.queue.postpone, lease, RETRY_SECONDS)
+            self._free(lease)
+        else:
+            self.offer(result)
+
+    def _free(self, lease: Lease) -> None:
+        self._held.pop(lease.site.domain, None)
+        self._freed.set()
+
+    async def _write_batch(self) -> None:
+        await asyncio.sleep(BATCH_SECONDS)
+        waiting, self._unstored = self._unstored, {}
+        batch = {self._held[result.site.domain]: result for result in waiting}
+        stored: set[Lease] = set()
+        try:
+            stored = await self.call(self.queue.finish, batch)
+            for lease in batch:
+                self._free(lease)
+        finally:
+            for lease, result in batch.items():
+                waiting[result].set_result(lease in stored)
+
+    async def _keep_leases(self) -> None:
+        while not await self.call(self.queue.is_cancelled):
+            await asyncio.sleep(min(self.queue.lease_seconds / 4, 5))
+            await self.call(self.queue.renew, list(self._held.values()))
+        logger.warning("Run %d was cancelled.", self.run.id)
+        self._ready.put_nowait(None)

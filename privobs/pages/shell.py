@@ -1,0 +1,77 @@
+"""Pages that are not what a visitor comes for: an empty shell, a bot challenge, an error."""
+
+import re
+
+from privobs.pages.page import Page
+from privobs.sites.status import Failure, Status
+
+UNSEEN = frozenset({"script", "style", "noscript", "template", "title"})
+SHELL_CHARACTERS, SHELL_LINKS = 200, 3
+CHALLENGE_CHARACTERS = 1500
+
+REFUSALS = frozenset({403, 406})
+PASSING_ERRORS = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
+
+# Cloudflare, AWS, Vercel and SiteGround say so in a header.
+CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated", "sg-captcha")
+# Only the interstitials of these products carry these strings; their scripts on ordinary pages do not.
+CHALLENGE_MARKS = (
+    b"_cf_chl_opt",
+    b"cf-browser-verification",
+    b"captcha-delivery.com",
+    b"px-captcha",
+    b"Incapsula incident",
+    b"anubis_challenge",
+    b"sucuri_cloudproxy_js",
+    b"/.well-known/ddos-guard/js-challenge",
+    b"/.well-known/sgcaptcha",
+    b"/_sec/cp_challenge",
+    b"errors.edgesuite.net",
+    b"/errors/validateCaptcha",
+)
+CHALLENGE_TITLE = re.compile(
+    r"just a moment|one moment, please|attention required|access denied|pardon our interruption|ddos-guard"
+    r"|checking your browser|are you (a )?(human|robot)|(human|bot) verification|verify (that )?you are (a )?human"
+    r"|request rejected|you have been blocked|robot check|security checkpoint|^captcha\b|radware",
+    re.IGNORECASE,
+)
+
+
+def shows_less_than(page: Page, characters: int) -> bool:
+    """Stops reading at the limit, so it costs little on an ordinary page."""
+    for node in page.tree.body.traverse(include_text=True) if page.tree.body else ():
+        if (text := node.text_content) and (text := text.strip()) and node.parent and node.parent.tag not in UNSEEN:
+            characters -= len(text)
+            if characters <= 0:
+                return False
+    return True
+
+
+def is_empty_shell(page: Page) -> bool:
+    """Next to nothing to read or follow, and a script that may add it."""
+    return (
+        page.is_html
+        and shows_less_than(page, SHELL_CHARACTERS)
+        and len(page.tree.css("a[href]")) < SHELL_LINKS
+        and page.tree.css_first("script:not([type*=json]), body[onload]") is not None
+    )
+
+
+def is_challenge(page: Page) -> bool:
+    if any(name in page.headers for name in CHALLENGE_HEADERS):
+        return True
+    if not page.is_html:
+        return False
+    opening = page.body[:20_000]
+    suspect = CHALLENGE_TITLE.search(page.title) or any(mark in opening for mark in CHALLENGE_MARKS)
+    return bool(suspect) and shows_less_than(page, CHALLENGE_CHARACTERS)
+
+
+def page_failure(page: Page) -> Failure | None:
+    """Why a reply is not the page that was asked for, if it is not."""
+    if is_challenge(page):
+        return Failure(Status.BLOCKED, f"a bot challenge answered with HTTP {page.status}", page.status)
+    if 200 <= page.status < 300:
+        return None
+    status = Status.REDIRECT_ERROR if 300 <= page.status < 400 else Status.HTTP_ERROR
+    return Failure(status, f"HTTP {page.status}", page.status, temporary=page.status in PASSING_ERRORS)

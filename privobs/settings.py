@@ -1,0 +1,68 @@
+"""Scrapy settings. docs/settings.md describes those that users change."""
+
+import os
+import sys
+
+BOT_NAME = "privobs"
+SPIDER_MODULES = ["privobs.spiders"]
+
+# The queue
+PRIVOBS_SITES_AT_ONCE = 64
+PRIVOBS_SITES_A_JOB = 0
+PRIVOBS_SITE_SECONDS = 120
+PRIVOBS_LEASE_SECONDS = 30
+PRIVOBS_OUTAGE_SITES = 25
+PRIVOBS_OUTAGE_SECONDS = 10
+
+# Politeness
+ROBOTSTXT_OBEY = os.environ.get("ROBOTSTXT_OBEY", True)
+ROBOTSTXT_USER_AGENT = "privobs"
+PRIVOBS_EXCLUDE = os.environ.get("PRIVOBS_EXCLUDE")
+CONCURRENT_REQUESTS_PER_DOMAIN = 2
+DOWNLOAD_DELAY = 0.2
+USER_AGENT = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36"
+DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
+
+# Limits. The sites in flight bound the requests and the memory, so Scrapy's own bounds would only stall visits.
+DOWNLOAD_TIMEOUT = 20
+DOWNLOAD_MAXSIZE = 10_000_000
+REDIRECT_MAX_TIMES = 10
+METAREFRESH_MAXDELAY = 15
+CONCURRENT_REQUESTS = 1000
+RESPONSE_MAX_ACTIVE_SIZE = 0
+RETRY_TIMES = 1
+RETRY_HTTP_CODES = [502, 503, 504]
+RETRY_EXCEPTIONS = ["scrapy.exceptions.DownloadFailedError"]
+RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"
+
+# Rendering
+PRIVOBS_RENDERS_AT_ONCE = max(2, min(os.cpu_count() or 2, 8))
+PRIVOBS_RENDER_SECONDS = 45
+PLAYWRIGHT_PROCESS_REQUEST_HEADERS = None
+PLAYWRIGHT_ABORT_REQUEST = "privobs.browser.rendering.is_needless"
+
+# Only what a visit needs is loaded, and nothing that opens a port or another scheme.
+DOWNLOAD_HANDLERS_BASE = dict.fromkeys(("http", "https"), "privobs.crawl.http.HttpHandler")
+DOWNLOAD_HANDLERS_BY_NAME = {"playwright": "privobs.crawl.playwright.LazyPlaywrightHandler"}
+DOWNLOADER_MIDDLEWARES_BASE = {
+    "privobs.middlewares.guard.GuardMiddleware": 50,
+    "privobs.middlewares.robots.RobotsMiddleware": 100,
+    "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
+    "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
+    "privobs.middlewares.rendering.RenderingMiddleware": 540,
+    "scrapy.downloadermiddlewares.retry.RetryMiddleware": 550,
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": 580,
+    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": 600,
+    "privobs.middlewares.cookies.CookiesMiddleware": 700,
+    "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,
+}
+DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True
+SPIDER_MIDDLEWARES_BASE = {"scrapy.spidermiddlewares.referer.RefererMiddleware": 700}
+ITEM_PIPELINES_BASE = {"privobs.pipelines.storage.StoragePipeline": 1000}
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+EXTENSIONS = dict.fromkeys(("scrapy.extensions.telnet.TelnetConsole", "scrapy.extensions.remote_control.RemoteControl"))
+ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
+
+FEED_EXPORT_ENCODING = "utf-8"
+LOG_LEVEL = "INFO"

@@ -1,0 +1,71 @@
+"""Runs that are computed from another run's evidence, with no crawl. The original stays as it was."""
+
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import update
+
+from privobs.sites.site import Site
+from privobs.sites.status import Failure, Status
+from privobs.store.database import Database
+from privobs.store.results import TRAIL, StoredResult, insert_results, list_evidence, read_evidence, run_results
+from privobs.store.runs import Run, State, create_run, delete_run, end_run, find_run
+from privobs.store.schema.core import run_sites
+from privobs.studies.result import Result
+
+RESULTS_A_TRANSACTION = 20
+
+
+def load_result(database: Database, run: Run, stored: StoredResult) -> Result:
+    """The result as its visit left it, with evidence and trail."""
+    item = stored.item
+    status = Status(item["index_status"])
+    result = Result(
+        run.study,
+        Site(item["domain"], item["rank"], item["country"]),
+        item["uuid"],
+        datetime.fromisoformat(item["visited_at"]),
+        None if status is Status.OK else Failure(status, item["error"]),
+        dict(item),
+    )
+    for file in list_evidence(database, stored.id):
+        if kept := read_evidence(database, stored.id, file.name):
+            result.evidence[file.name] = kept
+    if trail := result.evidence.pop(TRAIL, None):
+        result.trail = trail.body.decode().splitlines()
+    return result
+
+
+def derive_run(
+    database: Database, run: Run, revise: Callable[[Result], None], arguments: Mapping[str, Any] | None = None
+) -> Run:
+    """A new run of the same visits, each as `revise` changes it."""
+
+    def revised() -> Iterable[Result]:
+        for stored in run_results(database, run.id):
+            revise(result := load_result(database, run, stored))
+            yield result
+
+    items = (stored.item for stored in run_results(database, run.id))
+    sites = (Site(item["domain"], item["rank"], item["country"]) for item in items)
+    arguments = {**run.arguments, **(arguments or {})}
+    new = create_run(database, run.study, sites, f"run {run.id}", arguments, derived_from=run.id)
+    return fill_run(database, new, revised())
+
+
+def fill_run(database: Database, run: Run, results: Iterable[Result]) -> Run:
+    """Completes a new run with results that need no crawl. If they fail, the run is removed."""
+    remaining = iter(results)
+    try:
+        with database.write() as connection:
+            connection.execute(update(run_sites).where(run_sites.c.run_id == run.id).values(due=None))
+        while batch := list(islice(remaining, RESULTS_A_TRANSACTION)):
+            with database.write() as connection:
+                insert_results(database, connection, run.id, batch)
+    except BaseException:
+        delete_run(database, run.id)
+        raise
+    end_run(database, run.id, State.DONE)
+    return find_run(database, run.id)

@@ -1,0 +1,107 @@
+"""Stored results and their evidence."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, func, insert, select
+
+from privobs.store.blobs import get_blob, put_blobs
+from privobs.store.database import Database
+from privobs.store.schema.core import blobs, evidence, results
+from privobs.studies.result import Evidence, Result, storable
+
+TRAIL = "trail.txt"
+ROWS_A_QUERY = 1000
+
+
+class StoredResult(NamedTuple):
+    id: int
+    run_id: int
+    item: dict[str, Any]
+
+
+class EvidenceFile(NamedTuple):
+    name: str
+    media_type: str
+    url: str | None
+    digest: str
+    size: int
+
+
+STORED = select(results.c.id, results.c.run_id, results.c.item)
+
+
+def insert_results(database: Database, connection: Connection, run_id: int, batch: Sequence[Result]) -> None:
+    if not batch:
+        return
+    rows = [_columns(result.row()) | {"run_id": run_id, "visited_at": result.visited_at} for result in batch]
+    ids = {
+        row.domain: row.id
+        for row in connection.execute(insert(results).returning(results.c.id, results.c.domain), rows)
+    }
+    files = [(ids[result.site.domain], *file) for result in batch for file in _files(result).items()]
+    if files:
+        digests = put_blobs(database, connection, [file.body for _, _, file in files])
+        rows = [
+            {
+                "result_id": id_,
+                "name": name,
+                "digest": digest,
+                "media_type": storable(file.media_type),
+                "url": storable(file.url),
+            }
+            for (id_, name, file), digest in zip(files, digests, strict=True)
+        ]
+        connection.execute(insert(evidence), rows)
+
+
+def _columns(item: dict[str, Any]) -> dict[str, Any]:
+    return {key: item.get(key) for key in ("domain", "index_status", "lang", "rank", "country")} | {"item": item}
+
+
+def _files(result: Result) -> dict[str, Evidence]:
+    trail = "".join(" ".join(line.splitlines()) + "\n" for line in result.trail).encode(errors="replace")
+    return result.evidence | ({TRAIL: Evidence(trail, "text/plain; charset=utf-8")} if trail else {})
+
+
+def is_stored(connection: Connection, run_id: int, result: Result) -> bool:
+    row = connection.execute(STORED.where(results.c.run_id == run_id, results.c.domain == result.site.domain)).first()
+    return row is not None and row.item["uuid"] == result.uuid
+
+
+def run_results(database: Database, run_id: int) -> Iterator[StoredResult]:
+    """Streams a run's results by domain. No transaction stays open, so the caller may write meanwhile."""
+    query, last = STORED.where(results.c.run_id == run_id).order_by(results.c.domain).limit(ROWS_A_QUERY), ""
+    while True:
+        with database.read() as connection:
+            rows = [StoredResult(*row) for row in connection.execute(query.where(results.c.domain > last))]
+        if not rows:
+            return
+        yield from rows
+        last = rows[-1].item["domain"]
+
+
+def site_results(database: Database, domain: str) -> list[StoredResult]:
+    """A site's results in every run, newest first."""
+    query = STORED.where(results.c.domain == domain).order_by(results.c.visited_at.desc(), results.c.id.desc())
+    with database.read() as connection:
+        return [StoredResult(*row) for row in connection.execute(query)]
+
+
+def count_results(database: Database, run_id: int) -> int:
+    with database.read() as connection:
+        return connection.execute(select(func.count()).where(results.c.run_id == run_id)).scalar_one()
+
+
+def list_evidence(database: Database, result_id: int) -> list[EvidenceFile]:
+    query = select(*evidence.c["name", "media_type", "url", "digest"], blobs.c.size).join_from(evidence, blobs)
+    with database.read() as connection:
+        rows = connection.execute(query.where(evidence.c.result_id == result_id).order_by(evidence.c.name))
+        return [EvidenceFile(*row) for row in rows]
+
+
+def read_evidence(database: Database, result_id: int, name: str) -> Evidence | None:
+    query = select(evidence).where(evidence.c.result_id == result_id, evidence.c.name == name)
+    with database.read() as connection:
+        row = connection.execute(query).first()
+        return Evidence(get_blob(connection, row.digest), row.media_type, row.url) if row else None

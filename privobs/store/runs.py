@@ -1,0 +1,182 @@
+"""Runs: a study, its arguments and a frozen list of sites."""
+
+import csv
+import hashlib
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, func, insert, select, update
+
+from privobs.errors import NotFoundError, PrivobsError
+from privobs.sites.site import Site
+from privobs.store.database import Database
+from privobs.store.schema.core import results, run_sites, runs
+from privobs.studies.arguments import checked_arguments
+from privobs.studies.declaration import Study
+
+SITES_A_TRANSACTION = 50_000
+LARGEST_ID = 2**31 - 1
+
+# The settings that change what is measured, and hold no secret.
+LASTING_SETTINGS = (
+    "DOWNLOAD_DELAY",
+    "DOWNLOAD_MAXSIZE",
+    "DOWNLOAD_TIMEOUT",
+    "EXTRACTOR",
+    "PRIVOBS_EXCLUDE",
+    "PRIVOBS_SITE_SECONDS",
+    "REDIRECT_MAX_TIMES",
+    "ROBOTSTXT_OBEY",
+    "USER_AGENT",
+)
+
+
+class State(StrEnum):
+    FILLING = "filling"
+    OPEN = "open"
+    DONE = "done"
+    CANCELLED = "cancelled"
+
+
+@dataclass(frozen=True)
+class Run:
+    """`settings` are the Scrapy settings that every worker applies, so that a resumed run measures the same way.
+
+    `proxied` makes workers without a proxy refuse. `operator_listed` says that the list came from the command line,
+    whose private addresses may be visited. `study_file` is a researcher's own study.
+    """
+
+    id: int
+    study: Study
+    study_file: str | None
+    arguments: dict[str, str]
+    settings: dict[str, Any]
+    proxied: bool
+    operator_listed: bool
+    source: str
+    checksum: str
+    size: int
+    state: State
+    created_at: datetime
+    finished_at: datetime | None
+    derived_from: int | None
+
+
+def lasting_settings(chosen: Mapping[Any, Any]) -> dict[str, Any]:
+    """Those of the chosen settings that stay with a run."""
+    return {name: chosen[name] for name in LASTING_SETTINGS if name in chosen}
+
+
+def create_run(
+    database: Database,
+    study: Study,
+    sites: Iterable[Site],
+    source: str,
+    arguments: Mapping[str, object] | None = None,
+    **details: Any,
+) -> Run:
+    """Streams distinct sites into a new run; `details` are further fields of `Run`. A list that fails leaves none."""
+    values = {"settings": {}, "proxied": False, "operator_listed": False, "created_at": datetime.now(UTC)} | details
+    values |= {"study": study.name, "declaration": study.to_json(), "source": source, "state": State.FILLING}
+    values |= {"arguments": checked_arguments(study, arguments or {}), "checksum": "", "size": 0}
+    with database.write() as connection:
+        run_id: int = connection.execute(insert(runs).values(values).returning(runs.c.id)).scalar_one()
+    try:
+        size, checksum = _freeze(database, run_id, sites)
+        if not size:
+            raise PrivobsError(f"{source} lists no site.")
+    except BaseException:
+        delete_run(database, run_id)
+        raise
+    with database.write() as connection:
+        connection.execute(
+            update(runs).where(runs.c.id == run_id).values(size=size, checksum=checksum, state=State.OPEN)
+        )
+    return find_run(database, run_id)
+
+
+def _freeze(database: Database, run_id: int, sites: Iterable[Site]) -> tuple[int, str]:
+    """The checksum is SHA-256 of what `privobs domains` prints."""
+    rows = ((run_id, position, *site) for position, site in enumerate(sites))
+    size, checksum = 0, hashlib.sha256()
+    while batch := list(islice(rows, SITES_A_TRANSACTION)):
+        size += len(batch)
+        checksum.update("".join(f"{row[2]}\n" for row in batch).encode())
+        with database.write() as connection:
+            _bulk_insert(connection, batch)
+    return size, checksum.hexdigest()
+
+
+def _bulk_insert(connection: Connection, rows: Sequence[tuple[Any, ...]]) -> None:
+    target = "run_sites (run_id, position, domain, rank, country)"
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql(f"INSERT INTO {target} VALUES (?, ?, ?, ?, ?)", list(rows))
+        return
+    lines = io.StringIO()
+    csv.writer(lines).writerows(rows)
+    lines.seek(0)
+    cursor: Any = connection.connection.cursor()
+    cursor.copy_expert(f"COPY {target} FROM STDIN (FORMAT csv)", lines)
+
+
+def run_from_row(row: Row[Any]) -> Run:
+    values = {column.name: row._mapping[column] for column in runs.c}
+    values |= {"study": Study.from_json(values.pop("declaration")), "state": State(values["state"])}
+    return Run(**values)
+
+
+def list_runs(
+    database: Database, *, study: str | None = None, state: State | None = None, limit: int | None = None
+) -> list[Run]:
+    """Newest first."""
+    query = select(runs).where(runs.c.state == state if state else runs.c.state != State.FILLING)
+    if study:
+        query = query.where(runs.c.study == study)
+    with database.read() as connection:
+        return [run_from_row(row) for row in connection.execute(query.order_by(runs.c.id.desc()).limit(limit))]
+
+
+def find_run(database: Database, reference: int | str) -> Run:
+    """`reference` is an id or `latest`."""
+    word = str(reference).strip().lower()
+    if word == "latest":
+        for run in list_runs(database, limit=1):
+            return run
+        raise NotFoundError(f"There is no run in {database} yet. Start one with `privobs crawl`.")
+    if word.isdecimal() and int(word) <= LARGEST_ID:
+        with database.read() as connection:
+            for row in connection.execute(select(runs).where(runs.c.id == int(word), runs.c.state != State.FILLING)):
+                return run_from_row(row)
+    raise NotFoundError(f"There is no run {reference} in {database}. `privobs runs` lists them.")
+
+
+def listed_sites(database: Database, run_id: int) -> Iterator[Site]:
+    query = select(run_sites.c.domain, run_sites.c.rank, run_sites.c.country).where(run_sites.c.run_id == run_id)
+    with database.read() as connection:
+        for row in connection.execution_options(yield_per=10_000).execute(query.order_by(run_sites.c.position)):
+            yield Site(*row)
+
+
+def status_counts(database: Database, run_id: int) -> dict[str, int]:
+    """How many sites have ended with each `index_status`, commonest first."""
+    query = select(results.c.index_status, func.count()).where(results.c.run_id == run_id)
+    with database.read() as connection:
+        counts = connection.execute(query.group_by(results.c.index_status)).all()
+    return {status: count for status, count in sorted(counts, key=lambda pair: -pair[1])}
+
+
+def end_run(database: Database, run_id: int, state: State) -> bool:
+    """False if the run had ended already."""
+    ending = update(runs).where(runs.c.id == run_id, runs.c.state == State.OPEN)
+    with database.write() as connection:
+        return bool(connection.execute(ending.values(state=state, finished_at=datetime.now(UTC))).rowcount)
+
+
+def delete_run(database: Database, run_id: int) -> None:
+    with database.write() as connection:
+        connection.execute(delete(runs).where(runs.c.id == run_id))
