@@ -1,5 +1,6 @@
 """What a consent button does, judged from its text in any supported language."""
 
+import re
 from collections import defaultdict
 from functools import cache, lru_cache
 from typing import Literal
@@ -11,6 +12,8 @@ Role = Literal["accept", "reject", "settings", "save", "close", "pay"]
 _LONGEST_TEXT = 100
 _LONGEST_FILLER = 3
 _NEGATION_REACH = 3
+_OPENING_WORDS = 3
+_ANSWER = re.compile(r"\W*\w+(\s*[,.!:]|\s+[-–—])")
 
 
 def button_role(text: str, lang: str | None = None) -> Role | None:
@@ -23,20 +26,20 @@ def button_role(text: str, lang: str | None = None) -> Role | None:
         return None
     if text.strip() in ("×", "✕", "✖", "╳"):
         return "close"
-    roles = _best_readings(tuple(words(text)))
-    if lang in roles and roles[lang]:
-        return roles[lang]
+    roles = _best_readings(tuple(words(text)), opens_with_answer=bool(_ANSWER.match(text)))
+    if lang and (role := roles.get(lang)):
+        return role
     found = set(roles.values()) - {None}
     return found.pop() if len(found) == 1 else None
 
 
 @lru_cache(maxsize=4096)
-def _best_readings(plain: tuple[str, ...]) -> dict[str, Role | None]:
+def _best_readings(plain: tuple[str, ...], opens_with_answer: bool) -> dict[str, Role | None]:
     keywords = _keywords()
     by_language = defaultdict(list)
     for match in keywords.matches([keywords.terms_of(word) for word in plain]):
         by_language[match.keyword.lang].append(match)
-    readings = {lang: _Reading(plain, matches) for lang, matches in by_language.items()}
+    readings = {lang: _Reading(plain, matches, opens_with_answer) for lang, matches in by_language.items()}
     most = max((reading.explained for reading in readings.values()), default=0)
     return {lang: reading.role() for lang, reading in readings.items() if reading.explained == most}
 
@@ -50,70 +53,92 @@ def _keywords() -> Keywords:
 class _Reading:
     """A text as one language understands it. Longer keywords take their words first."""
 
-    def __init__(self, plain: tuple[str, ...], matches: list[Match]) -> None:
+    def __init__(self, plain: tuple[str, ...], matches: list[Match], opens_with_answer: bool) -> None:
         self._last = len(plain) - 1
-        self._places: dict[str, list[int]] = {}
+        self._places: dict[str, list[int]] = defaultdict(list)
         taken: dict[int, tuple[int, ...]] = {}
         for keyword, places in sorted(matches, key=lambda match: (match.keyword.label == "banner", -len(match.places))):
             if all(taken.get(place, places) == places for place in places):
                 taken.update(dict.fromkeys(places, places))
-                self._places.setdefault(keyword.label, []).append(places[0])
+                self._places[keyword.label].append(places[0])
         self.explained = len(taken)
         self._unknown = sum(len(word) > _LONGEST_FILLER for place, word in enumerate(plain) if place not in taken)
+        self._settle_negations(opens_with_answer)
 
     def role(self) -> Role | None:
         """Refusals and save buttons often hold an accept word, so they are tested first, and more strictly."""
         has = self._has
-        if self._unknown > 3:
+        if self._unknown > (2 if has("accept", "reject", "pay") else 1):
             return None
-        if has("pay") and not self._negated("pay") and not self._comes_first("accept", "pay"):
+        if has("pay") and not self._negated("pay") and not self._comes_before("accept", "pay"):
             return "pay"
         if has("reject"):
-            if self._negated("reject") or (has("accept") and not has("necessary")):
-                return None
-            return "settings" if self._comes_first("settings", "reject") else "reject"
-        if has("necessary") and not self._negated("necessary"):
+            return self._role_with_refusal()
+        if has("necessary") or (has("functional") and has("only")):
             return self._role_with_necessary()
-        if self._negated("accept"):
-            return "settings" if has("settings") else "reject"
+        if self._negated("accept", "assent", "everything", "banner"):
+            return self._role_with_negation()
         if has("accept", "save"):
             return self._accept_or_save()
-        if self._unknown > 1:
-            return None
         if has("settings"):
-            return "settings"
-        if self._negated("assent", "banner"):
-            return None if self._unknown or has("necessary") else "reject"
-        if has("assent"):
+            return None if self._comes_before("close", "settings") or self._negated("settings") else "settings"
+        if has("assent") and not self._comes_before("close", "assent"):
             return "accept"
-        return "close" if has("close") else None
+        return "close" if has("close") and not has("everything") else None
+
+    def _role_with_refusal(self) -> Role | None:
+        if self._unknown and min(self._places["reject"]) >= _OPENING_WORDS:
+            return None
+        if self._negated("reject") or (self._has("accept") and not self._has("necessary")):
+            return None
+        return "settings" if self._has("settings") and not self._has("everything") else "reject"
 
     def _role_with_necessary(self) -> Role | None:
         """Bare "Necessary cookies" is a heading, and "Accept necessary and statistics" is no refusal."""
         if self._has("everything"):
             return "accept" if self._has("accept") and not self._has("only") else None
-        if self._has("only"):
-            return "reject" if self._unknown <= 1 else None
-        return "reject" if self._has("accept", "assent", "save", "close") and not self._unknown else None
+        if self._unknown or self._has("negation") or (self._has("necessary") and self._has("functional")):
+            return None
+        return "reject" if self._has("only", "accept", "assent", "save", "close") else None
+
+    def _role_with_negation(self) -> Role | None:
+        if self._has("settings"):
+            return "settings"
+        if self._unknown or not self._has("accept", "assent", "close", "banner"):
+            return None
+        is_heading = self._has("everything") and self._places["negation"] == [0] and not self._has("accept")
+        return None if is_heading else "reject"
 
     def _accept_or_save(self) -> Role | None:
+        if self._has("only") and not self._has("selection"):
+            return None
         if self._has("everything"):
             return "accept"
-        if self._has("selection") or not self._has("accept") or self._comes_first("save", "accept"):
-            return "save" if self._unknown <= 1 else None
+        if self._has("selection") or self._comes_before("save", "accept") or not self._has("accept"):
+            return None if self._unknown > 1 or self._negated("save") else "save"
         return "accept"
 
-    def _has(self, *labels: str) -> bool:
-        return any(label in self._places for label in labels)
+    def _settle_negations(self, opens_with_answer: bool) -> None:
+        """The "No" of "No, accept all" negates nothing, and "non-essential" is one more word for "optional"."""
+        for place in list(self._places["negation"]):
+            if place == 0 and opens_with_answer:
+                self._places["negation"].remove(place)
+            elif necessary := [other for other in self._places["necessary"] if 0 < other - place <= 2]:
+                self._places["negation"].remove(place)
+                self._places["necessary"].remove(necessary[0])
+                self._places["everything"].append(place)
 
-    def _comes_first(self, label: str, other: str) -> bool:
-        return self._has(label) and min(self._places[label]) < min(self._places[other])
+    def _has(self, *labels: str) -> bool:
+        return any(self._places[label] for label in labels)
+
+    def _comes_before(self, label: str, other: str) -> bool:
+        return any(place < later for place in self._places[label] for later in self._places[other])
 
     def _negated(self, *labels: str) -> bool:
         """A negation comes shortly before its word, or ends the text, as in "Ich akzeptiere nicht"."""
         return any(
             0 < place - negation <= _NEGATION_REACH or place < negation == self._last
-            for negation in self._places.get("negation", ())
+            for negation in self._places["negation"]
             for label in labels
-            for place in self._places.get(label, ())
+            for place in self._places[label]
         )

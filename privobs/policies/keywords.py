@@ -21,7 +21,7 @@ _CONTEXT = 0.5
 
 _URL = re.compile(r"(?:[a-z]+:)?(?://([^/?#]*))?([^?#]*)(.*)", re.DOTALL)
 _SPELLED_WORD = re.compile(r"[^\W_]+")
-_WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z0-9])")
+_WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _EXTENSION = re.compile(r"\.[a-z]{2,5}\d?$", re.IGNORECASE)
 _EMPTY_SEGMENT = re.compile(r"|index|default|home|\d+|[a-z]{2}([-_][a-z]{2})?", re.IGNORECASE)
 _PARAMETER_VALUE = re.compile(r"[=#]([^&#=]+)")
@@ -47,19 +47,21 @@ class _Scorer:
         self._keywords = vocabulary(*langs).links
         self._first_heads = frozenset(term[:HEAD] for term in self._keywords.by_first_term)
         self._stop_words = frozenset[str]().union(*map(stop_words, langs))
-        self._terms = lru_cache(maxsize=2048)(self._plain_and_lemmatised_terms)
+        self._terms = lru_cache(maxsize=4096)(self._plain_and_lemmatised_terms)
 
     def score(self, text: str) -> Scores:
         plain = words(text)
-        if not self._may_match(plain):
+        if not self._may_match(text, plain):
             return {}
-        spelled = {} if text.isascii() else {"".join(words(word)): word for word in _SPELLED_WORD.findall(text.lower())}
+        spelled = _spellings(text)
         terms = [self._terms(word, spelled.get(word, word)) for word in plain]
         scores: Scores = {}
-        for keyword, places in self._keywords.matches(terms, _GAP):
+        matches = list(self._keywords.matches(terms, _GAP))
+        in_names = {place for keyword, places in matches if keyword.weight > _WEAK for place in places}
+        for keyword, places in matches:
             others = sum(self._says_something(word) for place, word in enumerate(plain) if place not in places)
             length = len(places)
-            if keyword.weight > _WEAK or others <= length:
+            if keyword.weight > _WEAK or (others <= length and not in_names.issuperset(places)):
                 score = keyword.weight * length / (length + others) * (1 + log10(length))
                 link_type = cast(LinkType, keyword.label)
                 scores[link_type] = max(score, scores.get(link_type, 0.0))
@@ -67,14 +69,22 @@ class _Scorer:
 
     def score_url(self, url: str) -> Scores:
         scores: Scores = {}
-        if self._may_match(words(unquote(url))):
+        readable = unquote(url)
+        if self._may_match(readable, words(readable)):
             for part, share in _url_parts(url):
                 for link_type, score in self.score(part).items():
                     scores[link_type] = max(score * share, scores.get(link_type, 0.0))
         return scores
 
-    def _may_match(self, plain: list[str]) -> bool:
-        return not self._first_heads.isdisjoint([word[:HEAD] for word in plain])
+    def _may_match(self, text: str, plain: list[str]) -> bool:
+        """Most links have no word that could begin a keyword, which their first letters show."""
+        heads = self._first_heads
+        candidates = [word for word in plain if word[:HEAD] in heads]
+        if not candidates:
+            return False
+        spelled = _spellings(text)
+        first_terms = self._keywords.by_first_term
+        return any(term in first_terms for word in candidates for term in self._terms(word, spelled.get(word, word)))
 
     def _says_something(self, word: str) -> bool:
         return len(word) > 2 and word not in self._stop_words and not word.isdigit()
@@ -90,6 +100,13 @@ class _Scorer:
 @cache
 def _scorer(lang: str | None) -> _Scorer:
     return _Scorer((lang, "en") if lang in LANGUAGES and lang != "en" else ("en",))
+
+
+def _spellings(text: str) -> dict[str, str]:
+    """Lemmatisers need the accents that `words` drops."""
+    if text.isascii():
+        return {}
+    return {"".join(words(word)): word for word in _SPELLED_WORD.findall(text.lower())}
 
 
 def _url_parts(url: str) -> Iterator[tuple[str, float]]:

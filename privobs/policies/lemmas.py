@@ -30,13 +30,13 @@ def is_form_of(word: str, term: str, lang: str) -> bool:
         return words(_lemmatiser(lang)(word)) == [term]
     if lang in _STEMMED:
         plain = "".join(words(word))
-        return plain.startswith(term[:-_LONGEST_ENDING]) and _stemmer(lang)(plain) == _stemmer(lang)(term)
+        return plain.startswith(term[:-_LONGEST_ENDING]) and _stemmer(lang)(plain) in (term, _stemmer(lang)(term))
     return False
 
 
 @cache
 def stop_words(lang: str) -> frozenset[str]:
-    """Only the short ones: the lists also hold words such as "information", "home" and "work", which do say something."""
+    """Only the short ones: the lists also hold words that do say something, such as "information" and "home"."""
     from stopwordsiso import stopwords
 
     return frozenset(words(" ".join(word for word in stopwords(lang) if len(word) <= _LONGEST_STOP_WORD)))
