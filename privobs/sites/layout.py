@@ -1,8 +1,10 @@
 """Which columns of a table hold the sites, their ranks and their countries."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 
 from privobs.sites.names import InvalidDomainError, clean_domain
@@ -11,6 +13,7 @@ from privobs.sites.tables import Row, column_key
 MAX_COLUMNS = 200
 WHOLE_NUMBER = re.compile(r"#?(\d{1,3}(?:[,.'’\s]\d{3}){1,2}|\d{1,9})(?:[.,]0{0,2})?")
 EXPONENT = re.compile(r"\d(\.\d+)?e\+?0?[0-8]", re.IGNORECASE)  # how R and spreadsheets write 100000
+COUNTRY = re.compile(r"\w[\w ,.'’()&/-]{,59}")
 COMMENT = re.compile(r"\s#.*")
 
 # Matched against `column_key` of a heading. Of several columns of sites, the earliest pattern wins.
@@ -88,3 +91,12 @@ def rank_in(cell: str) -> int | None:
     if number := WHOLE_NUMBER.fullmatch(cell):
         return int(re.sub(r"\D", "", number[1]))
     return round(float(cell)) if EXPONENT.fullmatch(cell) else None
+
+
+@lru_cache(maxsize=1_000)
+def country_in(cell: str) -> str | None:
+    """A code in upper case, or a name as it is written."""
+    country = unicodedata.normalize("NFKC", cell).rstrip(".")
+    if not COUNTRY.fullmatch(country):
+        return None
+    return country.upper() if len(country) == 2 else country

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from privobs.errors import PrivobsError
-from privobs.sites.layout import Layout, cell_at, domain_in, rank_in, without_comment
+from privobs.sites.layout import Layout, cell_at, country_in, domain_in, rank_in, without_comment
 from privobs.sites.names import SCHEME, InvalidDomainError, bare_host, clean_domain, has_public_suffix, same_site
 from privobs.sites.network import literal_address
 from privobs.sites.site import Site
@@ -19,7 +19,6 @@ logger = logging.getLogger(__name__)
 
 FILE_NAME = re.compile(r".*\.(txt|[ct]sv|xlsx?|ods|gz|zip|list|dat|jsonl?)", re.IGNORECASE)
 LOCAL_SUFFIXES = {"test", "example", "invalid", "localhost", "local", "internal", "lan"}
-COUNTRY = re.compile(r"\w[\w ,.'’()&/-]{,59}")
 
 
 @dataclass(frozen=True)
@@ -137,7 +136,7 @@ class SiteList:
             if not layout.header and (other := _other_site(cells[layout.site + 1 :], domain)):
                 self._report(table.name, line, f"{other} is left out: put one site on a line, or add a header")
             written = cell_at(cells, layout.country)
-            country = (written.upper() if len(written) == 2 else written) if COUNTRY.fullmatch(written) else None
+            country = country_in(written)
             if written and country is None:
                 self._report(table.name, line, f"{written[:80]!r} is not a country, so {domain} has none")
             yield Site(domain, rank, country)

@@ -12,7 +12,8 @@ from privobs.sites.network import literal_address
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
-HOST_NAME = re.compile(r"(?=.{,253}\Z)(?:[a-z0-9_-]{1,63}\.)+[a-z][a-z0-9-]{0,61}[a-z0-9]")
+HOST_NAME = re.compile(r"(?![^/]{254})(?:[a-z0-9_-]{1,63}\.)+[a-z][a-z0-9-]{0,61}[a-z0-9]")
+PLAIN_ENTRY = re.compile(rf"(?:https?://)?({HOST_NAME.pattern})(?:/\S*)?")
 SCHEME = re.compile(r"([a-z][a-z0-9+.-]*:)?//", re.IGNORECASE)
 PADDING = " \t\r\n\u00a0\u202f\u200b\u200e\u200f\ufeff\"'“”‘’<>"
 USUAL_PORTS = (None, 80, 443)
@@ -28,9 +29,8 @@ def clean_domain(entry: str) -> str:
 
     `www.` is kept: it can be another server than the bare domain. Raises `InvalidDomainError`.
     """
-    bare = entry.removeprefix("https://")
-    if HOST_NAME.fullmatch(bare):
-        return bare
+    if plain := PLAIN_ENTRY.fullmatch(entry.lower()):  # several times quicker than urlsplit
+        return plain[1]
     text = entry.strip(PADDING).replace("\\", "/")
     scheme = SCHEME.match(text)
     if scheme and scheme[0].lower() not in ("https://", "http://", "//"):
@@ -39,8 +39,8 @@ def clean_domain(entry: str) -> str:
         text = f"//[{text}]" if text.count(":") > 1 and literal_address(text) and "[" not in text else f"//{text}"
     try:
         url = urlsplit(text)
-        if not text.isprintable() and re.search(r"[\t\r\n]", text):
-            raise ValueError("urlsplit would join the lines")
+        if re.search(r"[\t\r\n]| https?://", text):
+            raise ValueError("several entries in one")
         if url.port == 0 or (url.username is not None and not scheme):
             raise ValueError("no such port, or an e-mail address")
         host = _ascii_host(unquote(url.hostname or ""))

@@ -5,7 +5,7 @@ import heapq
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, starmap, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -98,7 +98,8 @@ def _crux(declared: CruxSet, config: Config, on_invalid: OnInvalid) -> ResolvedS
                 yield Site(site.domain, site.rank, country)
 
     def entries() -> Iterable[Site]:
-        return heapq.merge(*map(listed, paths, declared.countries or [None]), key=lambda site: site.rank or 0)
+        lists = starmap(listed, zip_longest(paths, declared.countries))
+        return heapq.merge(*lists, key=lambda site: site.rank or 0)
 
     description = f"the top {declared.rank:,} of CrUX {month} for {', '.join(declared.countries) or 'the world'}"
     return ResolvedSet(entries, declared.model_dump() | {"month": month}, description)

@@ -27,6 +27,7 @@ SMALL_BYTES = 5_000_000  # up to here, any packing will do
 MAX_SHEET_ROWS = 1_048_576
 HEAD_ROWS = 100
 SEPARATORS = "\t;,|"
+NO_COMMENT = re.compile(r"#|#N/?[AV]|#[A-Z/0]+[!?]")  # the heading of row numbers, and spreadsheets' errors
 END = "\0"  # a last line, which only an unclosed quotation mark can swallow
 
 GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
@@ -96,11 +97,18 @@ def open_tables(path: Path, name: str | None = None) -> Iterator[Iterator[Table]
 def read_lines(path: Path) -> Iterator[str]:
     """The lines of a text file that is no table, bare or gzipped."""
     with _open(path, str(path)) as (file, limit):
-        yield from _lines(_gunzipped(file), str(path), limit)
+        yield from _lines(_gunzipped(file, str(path), limit), str(path), limit)
 
 
-def _gunzipped(file: io.BufferedReader) -> IO[bytes] | gzip.GzipFile:
-    return gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
+def _gunzipped(file: io.BufferedReader, name: str, limit: int) -> IO[bytes] | gzip.GzipFile:
+    if not file.peek(2).startswith(GZIP):
+        return file
+    unpacked = gzip.GzipFile(fileobj=file)
+    if file.seekable():  # finds a bomb or damage a hundred times sooner than reading lines would
+        if unpacked.seek(limit + 1) > limit:
+            raise _too_large(name, limit)
+        unpacked.rewind()
+    return unpacked
 
 
 @contextmanager
@@ -131,7 +139,7 @@ def _too_large(name: str, limit: int) -> PrivobsError:
 
 def _tables(file: io.BufferedReader, name: str, limit: int) -> Iterator[Table]:
     if not file.peek(4).startswith(ZIP):
-        yield Table(name, _text_rows(_gunzipped(file), name, limit))
+        yield Table(name, _text_rows(_gunzipped(file, name, limit), name, limit))
         return
     archive = zipfile.ZipFile(file)
     if sum(member.file_size for member in archive.infolist()) > limit:
@@ -162,7 +170,7 @@ def _sheets(file: IO[bytes], name: str) -> Iterator[Table]:
     with closing(book):
         sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
         for sheet in sheets:
-            sheet.reset_dimensions()  # type: ignore[attr-defined]  # many programs declare a wrong size
+            sheet.reset_dimensions()  # many programs declare a wrong size
             label = name if len(sheets) == 1 else f"{name} (sheet {sheet.title!r})"
             yield Table(label, _sheet_rows(sheet.iter_rows(values_only=True), label))
 
@@ -184,8 +192,9 @@ def _sheet_rows(rows: Iterable[tuple[object, ...]], name: str) -> Iterator[Row]:
 
 
 def _has_content(cells: list[str]) -> bool:
-    """A lone `#` before other cells is no comment, but the heading of a column of numbers."""
-    return any(cells) and (not cells[0].startswith("#") or (cells[0] == "#" and any(cells[1:])))
+    if cells and cells[0].startswith("#"):
+        return bool(NO_COMMENT.fullmatch(cells[0])) and any(cells[1:])
+    return any(cells)
 
 
 def _text_rows(stream: IO[bytes] | gzip.GzipFile, name: str, limit: int) -> Iterator[Row]:
