@@ -1,6 +1,6 @@
 """The entry point. Each other module of this package adds its commands through a Typer named `app`.
 
-Commands import what they need when they run, so that `--help` stays quick.
+Commands import what they need when they run, so that `--help` stays quick. Modules named `_...` hold such parts.
 """
 
 import sys
@@ -29,8 +29,8 @@ def options(
 def build() -> typer.Typer:
     root = typer.Typer(callback=options, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     for module in iter_modules(cli.__path__):
-        if commands := getattr(import_module(f"{cli.__name__}.{module.name}"), "app", None):
-            root.add_typer(commands)
+        if module.name != "main" and not module.name.startswith("_"):
+            root.add_typer(import_module(f"{cli.__name__}.{module.name}").app)
     return root
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
+TITLES = Path(__file__).with_name("titles_study.py")
 
 
 def scrapy_crawl(web, folder, study, domains, arguments=None, settings=None, env=None):
@@ -16,10 +17,19 @@ def scrapy_crawl(web, folder, study, domains, arguments=None, settings=None, env
     A crawl takes seconds to start, so a module-scoped fixture should crawl many sites at once for many tests.
     """
     out = folder / "out.jsonl"
-    command = [BIN / "scrapy", "crawl", study, "-a", f"domains={','.join(domains)}", "-O", out]
-    for option, values in (("-a", arguments), ("-s", settings)):
+    command = [
+        BIN / "scrapy",
+        "runspider" if isinstance(study, Path) else "crawl",
+        study,
+        "-a",
+        f"domains={','.join(domains)}",
+        "-O",
+        out,
+    ]
+    for option, values in (("-a", arguments), ("-s", {"DOWNLOAD_DELAY": 0, **(settings or {})})):
         command += [word for name, value in (values or {}).items() for word in (option, f"{name}={value}")]
-    environment = os.environ | {"PRIVOBS_CONNECT_TO": web.address, "PRIVOBS_DATA_DIR": str(folder / "data")}
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("PRIVOBS_")}
+    environment |= {"PRIVOBS_CONNECT_TO": web.address, "PRIVOBS_DATA_DIR": str(folder / "data")}
     done = subprocess.run(command, cwd=ROOT, env=environment | (env or {}), capture_output=True, text=True, timeout=400)
     (folder / "crawl.log").write_text(done.stderr)
     assert done.returncode == 0, done.stderr

@@ -1,0 +1,97 @@
+"""Hands a request to the browser, but only when plain HTTP will not do: a rendered page costs 30 to 100 times as much."""
+
+import asyncio
+import logging
+from typing import TYPE_CHECKING, Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadFailedError
+from scrapy.http import Response
+
+from privobs.browser.launch import NO_BROWSER, find_browser
+from privobs.crawl.failures import FetchError
+from privobs.crawl.responses import page_of
+from privobs.crawl.spider import spider_of
+from privobs.crawl.visit import Visit, visit_of
+from privobs.pages.shell import REFUSALS, is_challenge, is_empty_shell
+from privobs.sites.status import Failure, Status
+
+if TYPE_CHECKING:
+    from privobs.crawl.renderer import Renderer
+
+logger = logging.getLogger(__name__)
+
+
+class RenderingMiddleware:
+    """`meta["render"]` is "always", "never", or "if needed": for an empty shell, or a refusal of plain HTTP clients."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+        self.has_browser = find_browser(spider_of(crawler).config) is not None
+        self._slots = asyncio.Semaphore(crawler.settings.getint("PRIVOBS_RENDERS_AT_ONCE"))
+        self._renderer: Renderer | None = None
+        if not self.has_browser:
+            logger.warning("%s Going on without: sites that need one are marked, not judged.", NO_BROWSER)
+        crawler.signals.connect(self._close, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> Response | None:
+        if visit := _visit_if(request, "always"):
+            return await self._render(request, visit, "asked")
+        return None
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        if not (visit := _visit_if(request, "if needed")) or (page := page_of(response)).rendered:
+            return response
+        if page.status in REFUSALS or is_challenge(page):
+            return await self._try_as_browser(request, visit) or response
+        if page.status == 200 and is_empty_shell(page):
+            return await self._render(request, visit, "shell")
+        return response
+
+    async def process_exception(self, request: Request, exception: Exception) -> Response | None:
+        """Some firewalls refuse by dropping the connection."""
+        if isinstance(exception, DownloadFailedError) and (visit := _visit_if(request, "if needed")):
+            return await self._try_as_browser(request, visit)
+        return None
+
+    async def _try_as_browser(self, request: Request, visit: Visit) -> Response | None:
+        """Once a site has refused the browser too, its refusals stand."""
+        if visit.browser_refused:
+            return None
+        try:
+            response = await self._render(request, visit, "refusal")
+        except FetchError:
+            response = None
+        visit.browser_refused = response is None or response.status in REFUSALS or is_challenge(page_of(response))
+        return response
+
+    async def _render(self, request: Request, visit: Visit, reason: str) -> Response:
+        if not self.has_browser:
+            self.crawler.stats.inc_value("rendering/no_browser")
+            raise FetchError(Failure(Status.NO_BROWSER, "the page needs a browser, and none is installed"))
+        if self._renderer is None:
+            from privobs.crawl.renderer import Renderer
+
+            self._renderer = Renderer(self.crawler)
+        self.crawler.stats.inc_value(f"rendering/{reason}")
+        with visit.clock_stopped():
+            await self._slots.acquire()
+        try:
+            return await self._renderer.render(request, visit)
+        finally:
+            self._slots.release()
+
+    async def _close(self) -> None:
+        if self._renderer:
+            await self._renderer.close()
+
+
+def _visit_if(request: Request, rendering: str) -> Visit | None:
+    """A request that names its download handler is in a browser already."""
+    wanted = request.meta.get("render") == rendering and "download_handler" not in request.meta
+    return visit_of(request) if wanted else None

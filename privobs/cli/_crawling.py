@@ -1,0 +1,128 @@
+"""A crawl from the terminal: worker processes, a progress bar and a summary."""
+
+import runpy
+import time
+from pathlib import Path
+
+import typer
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from privobs.cli._summary import print_summary
+from privobs.config import Config
+from privobs.errors import NotFoundError, PrivobsError
+from privobs.observatory.exports import check_target, export_run
+from privobs.observatory.local import LocalJob
+from privobs.sites.lists import SiteList
+from privobs.store.database import Database
+from privobs.store.results import count_results
+from privobs.store.runs import Run, State, create_run, find_run, lasting_settings, list_runs
+from privobs.studies.catalog import find_study
+from privobs.studies.declaration import Study
+
+RESTARTS_WITHOUT_PROGRESS = 8
+INTERRUPTED = 130
+
+console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+
+
+class Crawl:
+    def __init__(self, settings: dict[str, str], workers: int, output: Path | None) -> None:
+        self.settings, self.workers, self.output = settings, workers, output
+        if output:
+            check_target(output)
+        self.config = Config.load(settings)
+        self.database = Database(self.config)
+        self._warned: set[str] = set()
+
+    def start(self, study: str, domains: str, arguments: dict[str, str]) -> Run:
+        file = Path(study).absolute() if study.endswith(".py") else None
+        return create_run(
+            self.database,
+            _study_in(file) if file else find_study(study),
+            SiteList(domains, lambda entry: console.print(str(entry))),
+            domains,
+            arguments,
+            study_file=file and str(file),
+            settings=lasting_settings(self.settings),
+            proxied=bool(self.config.proxy),
+            operator_listed=True,
+        )
+
+    def find(self, reference: str | None) -> Run:
+        if reference:
+            return find_run(self.database, reference)
+        unfinished = list_runs(self.database, state=State.OPEN, limit=1)
+        return unfinished[0] if unfinished else find_run(self.database, "latest")
+
+    def finish(self, run: Run) -> None:
+        if run.state is State.CANCELLED:
+            raise PrivobsError(f"Run {run.id} was cancelled. Start a new one with `privobs crawl`.")
+        if run.state is State.OPEN:
+            try:
+                self._supervise(run)
+            except KeyboardInterrupt:
+                console.print(f"Stopped. `privobs resume {run.id}` goes on from here.")
+                raise typer.Exit(INTERRUPTED) from None
+        run = find_run(self.database, run.id)
+        print_summary(self.database, run)
+        if self.output:
+            export_run(self.database, run, self.output)
+            print(f"Exported to {self.output}")
+        else:
+            print(f"Export with `privobs export {run.id} -o results.csv`; `privobs explain DOMAIN` says why.")
+
+    def _launch(self, run: Run) -> LocalJob:
+        log = self.config.data_dir / "logs" / f"run-{run.id}-{time.time_ns()}.log"
+        return LocalJob(run, self.config, log, self.settings)
+
+    def _supervise(self, run: Run) -> None:
+        """Replaces a worker that is killed, and stops when one says that it cannot go on."""
+        jobs = [self._launch(run) for _ in range(self.workers)]
+        done = restarts = 0
+        try:
+            with Progress(
+                *Progress.get_default_columns(), MofNCompleteColumn(), console=console, transient=True
+            ) as bar:
+                task = bar.add_task(f"Run {run.id}: {run.study.name}", total=run.size)
+                while jobs:
+                    time.sleep(min(0.2 + run.size / 200_000, 5))  # counting a large run takes a while
+                    before, done = done, self.database.patiently(lambda: count_results(self.database, run.id))
+                    restarts = 0 if done > before else restarts
+                    bar.update(task, completed=done)
+                    for job in [job for job in jobs if self._has_ended(job, run)]:
+                        jobs.remove(job)
+                        if find_run(self.database, run.id).state is State.OPEN:
+                            if (restarts := restarts + 1) > RESTARTS_WITHOUT_PROGRESS * self.workers:
+                                raise PrivobsError(f"The workers of run {run.id} keep dying. See {job.log}.")
+                            jobs.append(self._launch(run))
+        finally:
+            for job in jobs:
+                job.ask_to_stop()
+            for job in jobs:
+                job.stop()
+
+    def _has_ended(self, job: LocalJob, run: Run) -> bool:
+        code = job.exit_code
+        if code is None:
+            return False
+        lines = job.log.read_text(errors="replace").splitlines()
+        for warning in {line.partition(" WARNING: ")[2] for line in lines if "[privobs." in line} - self._warned - {""}:
+            self._warned.add(warning)
+            console.print(warning)
+        if code > 0:
+            errors = [line.partition(" ERROR: ")[2] for line in lines if f"[{run.study.name}] ERROR: " in line]
+            said = [line.removeprefix("privobs: ") for line in lines if line.startswith("privobs: ")]
+            raise PrivobsError((said or errors or ["A worker failed."])[-1] + f"\nThe log is {job.log}")
+        return True
+
+
+def _study_in(file: Path) -> Study:
+    if not file.is_file():
+        raise NotFoundError(f"There is no file {file}.")
+    spiders = [value for value in runpy.run_path(str(file), run_name=file.stem).values() if isinstance(value, type)]
+    own = [getattr(spider, "study", None) for spider in spiders if spider.__module__ == file.stem]
+    studies = [study for study in own if isinstance(study, Study)]
+    if len(studies) != 1:
+        raise PrivobsError(f"{file} must define one spider with a `study`; docs/own-study.md shows how.")
+    return studies[0]
