@@ -6,6 +6,7 @@ furniture stays too if it holds most of the page's prose.
 
 import re
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
@@ -14,9 +15,20 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 FURNITURE = tomllib.loads(files("privobs.pages").joinpath("furniture.toml").read_text("utf-8"))
 HEADINGS = "h1,h2,h3,h4,h5,h6"
-CONTAINERS = "div,section,ul,ol,header,form,table,td,span[id],p[id]"
-CONSENT_NAME, FRAME_NAME = (re.compile("|".join(FURNITURE[key])) for key in ("consent_names", "frame_names"))
+MAIN = "main,[role=main]"
+CONTROLS = "button,input,[role=button],[onclick],a[href='#'],a[class*=btn],a[class*=button]"
+CONTAINERS = "div,section,aside,dialog,ul,header,form,table,td"
+TEXT_TAGS = frozenset(
+    {"ul", "ol", "dl", "p", "pre", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "a", "b", "strong", "em", "i", "u"}
+)
+CONSENT_NAME, FRAME_NAME, MENU_NAME = (
+    re.compile("|".join(FURNITURE[key])) for key in ("consent_names", "frame_names", "menu_names")
+)
 MAX_DESCENT = 60  # levels; each costs a pass over the text
+MAX_CHILDREN = 40  # an element with more is the text itself, not a layout
+LONG = 1500  # characters of prose that could be a document
+LABEL = 40
+PARAGRAPH = 150  # characters in one run of text that make it a paragraph
 
 
 @dataclass(frozen=True)
@@ -34,6 +46,10 @@ class Content:
         return [text for node in self.root.css(HEADINGS)[:200] if (text := words_of(node))]
 
     @cached_property
+    def word_count(self) -> int:
+        return len(self.text.split())
+
+    @cached_property
     def link_share(self) -> float:
         return 1 - prose_size(self.root) / max(1, size(self.root))
 
@@ -43,76 +59,120 @@ def words_of(node: LexborNode) -> str:
 
 
 def size(node: LexborNode) -> int:
-    return len(node.text(strip=True))
+    return len(node.text(skip_empty=True))
 
 
 def prose_size(node: LexborNode) -> int:
     """Characters outside links."""
-    return max(0, size(node) - sum(map(size, node.css("a[href]"))))
+    total = size(node)
+    return total and max(0, total - sum(map(size, node.css("a[href]"))))
+
+
+def runs_of(node: LexborNode) -> list[str]:
+    """The stretches of text between tags."""
+    return node.text(separator="\0", strip=True).split("\0")
+
+
+def has_paragraph(node: LexborNode) -> bool:
+    return any(len(run) > PARAGRAPH for run in runs_of(node))
+
+
+def repeats(node: LexborNode, original: LexborNode) -> bool:
+    """Whether an element is a second copy of the text, for print or for other screens, with at most other labels."""
+    own = [len(run) for run in set(runs_of(node)).difference(runs_of(original))]
+    return max(own, default=0) <= LABEL and sum(own) < 0.02 * size(node)
 
 
 def readable_body(tree: LexborHTMLParser) -> LexborNode:
     """A copy of the body without code, controls and consent dialogs."""
     body = (tree.body or tree.create_node("body")).clone()
-    body.strip_tags(FURNITURE["never_text"])
-    for node in named(body, CONSENT_NAME):
-        if not node.css_first("main,[role=main]") and not is_consent_wrapper(node):
+    for node in body.css(",".join(FURNITURE["never_text"])):
+        node.decompose(recursive=False)
+    for node, name in named(body):
+        if CONSENT_NAME.search(name) and is_dialog(node):
             node.decompose(recursive=False)
     return body
 
 
-def is_consent_wrapper(node: LexborNode) -> bool:
-    """Whether an element named like a consent dialog is really a document: it has a title and nothing to click."""
-    return not node.css_first("button,[role=button]") and size(node) > 1500 and bool(node.css_first("h1"))
+def is_dialog(node: LexborNode) -> bool:
+    """Whether an element named like a consent dialog is one, and not the page's wrapper or a clause about consent."""
+    if node.css_first(MAIN):
+        return False
+    return bool(node.css_first(CONTROLS)) or not (node.css_first(HEADINGS) and has_paragraph(node))
 
 
-def main_content(tree: LexborHTMLParser) -> Content:
-    return content_of(readable_body(tree))
-
-
-def content_of(body: LexborNode) -> Content:
-    """Prunes `body` in place."""
-    drop_frame(body)
-    root = narrowest(body)
-    drop_menus(root)
-    return Content(root)
-
-
-def named(root: LexborNode, pattern: re.Pattern[str]) -> list[LexborNode]:
-    """The outermost containers first."""
-    return [
-        node
-        for node in root.css(CONTAINERS)
-        if pattern.search(f" {node.id or ''} {node.attrs.sget('class')} "[:300].lower())
-    ]
-
-
-def drop_frame(body: LexborNode) -> None:
-    total = prose_size(body)
-    for node in body.css(",".join(FURNITURE["frame"])):
-        if prose_size(node) < 0.4 * total:
+def main_content(readable: LexborNode) -> Content:
+    body = readable.clone()
+    notes = {node.mem_id for node in body.css(",".join(FURNITURE["notes"])) if has_paragraph(node)}
+    drop_unless_vital(body, [node for node in body.css(",".join(FURNITURE["frame"])) if node.mem_id not in notes])
+    drop_surroundings(body)
+    containers = list(named(body))
+    for node, name in containers:
+        if MENU_NAME.search(name) and prose_size(node) < 0.5 * size(node) and not has_paragraph(node):
             node.decompose(recursive=False)
+    drop_unless_vital(body, [node for node, name in containers if FRAME_NAME.search(name)])
+    return Content(body)
+
+
+def named(root: LexborNode) -> Iterator[tuple[LexborNode, str]]:
+    for node in root.css(CONTAINERS):
+        attrs = node.attrs
+        if (name := f" {attrs.sget('id')} {attrs.sget('class')} ") != "   ":
+            yield node, name[:300].lower()
+
+
+def drop_unless_vital(body: LexborNode, nodes: list[LexborNode]) -> None:
+    """Spares an element that holds much of the prose, and the long ones if together they hold most of it."""
+    if not nodes:
+        return
     total = prose_size(body)
-    for node in named(body, FRAME_NAME):
-        prose = prose_size(node)
-        if (
-            prose < 0.3 * total
-            and (prose < 0.5 * size(node) or "footer" in f"{node.id}{node.attrs.sget('class')}".lower())
-            and not node.css_first("h1")
-        ):
+    long = []
+    for node in nodes:
+        prose = prose_size(node) if size(node) > min(LONG, 0.3 * total) else 0
+        if prose <= min(LONG, 0.3 * total):
+            node.decompose(recursive=False)
+        elif prose < 0.3 * total:
+            long.append((node, prose))
+    if sum(prose for _, prose in long) < 0.5 * total:
+        for node, _ in long:
             node.decompose(recursive=False)
 
 
-def narrowest(root: LexborNode) -> LexborNode:
-    """Steps into the child that holds nearly all the prose, for as long as there is one."""
-    total = prose_size(root)
+def drop_surroundings(body: LexborNode) -> None:
+    """Follows the child that holds most of the prose, and at each step drops those beside it that say nothing."""
+    node, total = body, prose_size(body)
+    main = max(body.css(MAIN), key=size, default=None)
+    around_main = {outer.mem_id for outer in ancestors(main)} if main and prose_size(main) > 0.7 * total else set()
     for _ in range(MAX_DESCENT):
-        child = max(root.iter(), key=prose_size, default=None)
-        if child is None or prose_size(child) < 0.9 * total:
-            break
-        root = child
-    return root
+        children = [child for child in node.iter() if child.is_element_node and size(child)]
+        if not 0 < len(children) <= MAX_CHILDREN:
+            return
+        sizes = [prose_size(child) for child in children] if len(children) > 1 else [total]
+        place = sizes.index(max(sizes))
+        largest = children[place]
+        for number, child in enumerate(children):
+            if number != place and sizes[number] > max(LONG, 0.5 * sizes[place]) and repeats(child, largest):
+                child.decompose(recursive=False)
+                total -= sizes[number]
+        outside_main = node.mem_id in around_main
+        if not outside_main and (largest.tag in TEXT_TAGS or sizes[place] < 0.6 * total):
+            return
+        for number, child in enumerate(children):
+            if number != place and not belongs(child, before=number < place, outside_main=outside_main):
+                child.decompose(recursive=False)
+        node = largest
 
 
-def drop_menus(root: LexborNode) -> None:
-    pass
+def ancestors(node: LexborNode) -> Iterator[LexborNode]:
+    while parent := node.parent:
+        yield (node := parent)
+
+
+def belongs(node: LexborNode, *, before: bool, outside_main: bool) -> bool:
+    """Whether an element beside the bulk of the text is part of it, as a title, an introduction or an annex is."""
+    is_mostly_prose = prose_size(node) > 0.5 * size(node)
+    if outside_main:
+        return before and is_mostly_prose and bool(node.css_first("h1"))
+    if node.tag in TEXT_TAGS:
+        return is_mostly_prose or node.tag == "p"
+    return has_paragraph(node) or (is_mostly_prose and bool(node.css_first(f"{HEADINGS},p,table,li")))

@@ -1,14 +1,17 @@
 """One fetched or saved page, parsed once."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from urllib.parse import urljoin
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from privobs.pages.content import Content, main_content, words_of
-from privobs.pages.formats import html_of_markdown, html_of_pdf, html_of_text
+from privobs.pages.complexity import is_too_complex
+from privobs.pages.content import Content, main_content, readable_body, words_of
+from privobs.pages.formats import UnreadableError, html_of_markdown, html_of_pdf, html_of_text
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
+PDF_TYPE = "application/pdf"
 
 
 @dataclass(eq=False)
@@ -33,26 +36,52 @@ class Page:
         return b"%PDF-" in self.body[:16]
 
     @cached_property
+    def is_too_complex(self) -> bool:
+        """Whether the markup would stall the parser. Then `tree`, and all that needs it, raises UnreadableError."""
+        return is_too_complex(self.source.encode(errors="replace"))
+
+    @cached_property
     def tree(self) -> LexborHTMLParser:
         """Shared by every reader of the page, so none may change it."""
-        return LexborHTMLParser(self.source)
+        if self.is_too_complex:
+            raise UnreadableError("The page has too many elements, or nests them too deeply, to be read.")
+        return LexborHTMLParser(self.source, options=LexborDocumentOptions.WO_EVENTS)
 
     @cached_property
     def document_tree(self) -> LexborHTMLParser:
         """`tree`, or for a PDF or a text file an HTML rendition. Raises UnreadableError for a PDF that is broken."""
-        if self.is_pdf:
-            return LexborHTMLParser(html_of_pdf(self.body))
+        if self.is_pdf or self.media_type == PDF_TYPE:
+            return self.with_html(html_of_pdf(self.body)).tree
         if self.is_html:
             return self.tree
         convert = html_of_markdown if self.media_type == "text/markdown" else html_of_text
-        return LexborHTMLParser(convert(self.source))
+        return self.with_html(convert(self.source)).tree
 
     @cached_property
     def title(self) -> str:
-        title = self.document_tree.css_first("title")
+        head = self.document_tree.head
+        title = head.css_first("title") if head else None
         return words_of(title) if title else ""
+
+    @cached_property
+    def base_url(self) -> str:
+        """What the page's relative links start from."""
+        base = self.document_tree.css_first("base[href]")
+        try:
+            return urljoin(self.url, base.attrs.sget("href").strip()) if base else self.url
+        except ValueError:
+            return self.url
+
+    @cached_property
+    def readable(self) -> LexborNode:
+        """The body without code, controls and consent dialogs. Shared, like `tree`."""
+        return readable_body(self.document_tree)
 
     @cached_property
     def content(self) -> Content:
         """The main content, with its `text` and `headings`."""
-        return main_content(self.document_tree)
+        return main_content(self.readable)
+
+    def with_html(self, html: str) -> "Page":
+        """A page at the same address that holds other markup, such as one section of this one."""
+        return replace(self, body=html.encode(errors="replace"), source=html, media_type="text/html", encoding="utf-8")

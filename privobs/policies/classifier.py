@@ -1,5 +1,6 @@
 """Tells what kind of document a page is, in any of the supported languages, with numpy alone."""
 
+import os
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -7,10 +8,12 @@ from io import BytesIO
 from pathlib import Path
 from typing import Self
 from weakref import WeakKeyDictionary
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
+from privobs.errors import PrivobsError
 from privobs.pages.page import Page
 from privobs.policies.features import Features, features
 
@@ -21,6 +24,7 @@ WEIGHTS = "documents.npz"
 @dataclass(frozen=True)
 class Classification:
     probabilities: dict[str, float]
+    lang: str | None = None  # of the main content
 
     @property
     def kind(self) -> str:
@@ -51,12 +55,18 @@ class Model:
         scores = seen.values @ self.wording.take(seen.columns, axis=0)
         logits = np.concatenate([scores, seen.shape, [1]]) @ self.mixing
         odds = np.exp(logits - logits.max())
-        return Classification(dict(zip(KINDS, (odds / odds.sum()).tolist(), strict=True)))
+        return Classification(dict(zip(KINDS, (odds / odds.sum()).tolist(), strict=True)), seen.lang)
 
 
 @cache
 def model() -> Model:
-    return Model.load(files("privobs.models").joinpath(WEIGHTS).read_bytes())
+    """The weights in `PRIVOBS_MODEL`, or else those that come with the package."""
+    own = os.environ.get("PRIVOBS_MODEL", "").strip()
+    file = Path(own).expanduser() if own else files("privobs.models").joinpath(WEIGHTS)
+    try:
+        return Model.load(file.read_bytes())
+    except (OSError, EOFError, KeyError, TypeError, ValueError, BadZipFile) as error:
+        raise PrivobsError(f"{file} holds no usable model ({error}). Make one with `privobs train`.") from error
 
 
 _classified: WeakKeyDictionary[Page, Classification] = WeakKeyDictionary()
@@ -65,5 +75,5 @@ _classified: WeakKeyDictionary[Page, Classification] = WeakKeyDictionary()
 def classify(page: Page) -> Classification:
     """Computed once a page. Raises UnreadableError for a PDF that cannot be read."""
     if page not in _classified:
-        _classified[page] = model().classify(features(page.content, page.title))
+        _classified[page] = model().classify(features(page))
     return _classified[page]

@@ -11,7 +11,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from privobs.pages.content import Content
+from privobs.pages.language import text_language
+from privobs.pages.page import Page
 
 HASH_BITS = 19
 RUN = 5  # letters
@@ -32,6 +33,7 @@ class Features:
     columns: NDArray[np.int32]
     values: NDArray[np.float32]
     shape: NDArray[np.float32]
+    lang: str | None
 
 
 @cache
@@ -65,8 +67,9 @@ def excerpt(text: str) -> str:
     return " ".join([text[:OPENING], *(text[start : start + SAMPLE] for start in range(OPENING, len(text), step))])
 
 
-def features(content: Content, title: str) -> Features:
-    return features_of(content.text, content.headings, title, content.link_share)
+def features(page: Page) -> Features:
+    content = page.content
+    return features_of(content.text, content.headings, page.title, content.link_share)
 
 
 def features_of(text: str, headings: list[str], title: str, link_share: float) -> Features:
@@ -81,4 +84,6 @@ def features_of(text: str, headings: list[str], title: str, link_share: float) -
         values.append(damped * np.float32(weight / max(5.0, float(np.sqrt(damped @ damped)))))
         sizes.append(len(letters))
     shape = [np.log1p(sizes[0]) - 8, link_share]
-    return Features(np.concatenate(columns), np.concatenate(values), np.array(shape, np.float32))
+    return Features(
+        np.concatenate(columns), np.concatenate(values), np.array(shape, np.float32), text_language(excerpt(text))
+    )

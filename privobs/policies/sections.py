@@ -1,9 +1,238 @@
-"""Finds one document in a page that may hold several."""
+"""Finds one document in a page that may hold several: under its own title, or in a modal, a tab or an accordion.
 
+Titles and ids only propose a section, and the classifier must confirm it. A clause about privacy in the terms, or about
+cookies in a policy, stays where it is.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from html import escape
+from itertools import islice
+from weakref import WeakKeyDictionary
+
+from selectolax.lexbor import LexborNode
+
+from privobs.pages.content import HEADINGS, ancestors, size, words_of
 from privobs.pages.page import Page
 from privobs.policies.classifier import classify
+from privobs.policies.keywords import score_link, score_text
+
+PANELS = (
+    "dialog,[role=dialog],[role=tabpanel],[class*=modal i],[id*=modal i],[class*=popup i],[class*=overlay i],"
+    "[class*=tab-pane],[class*=tab-content],[hidden],[style*='display:none'],[style*='display: none']"
+)
+FOLDS = "details,[class*=accordion],[class*=collaps]"
+LABELS = "summary,dt,legend,[role=heading],button[aria-expanded],[class*=title],:is(p,div,td)>:is(b,strong):first-child"
+ANCHORS = "dialog[id],div[id],section[id],article[id]"
+NUMBERED = re.compile(r"\W*(?:\w+\.? )?(?:\d|[IVX]+\b|\w[.)] )")
+
+UNRANKED = 7  # a title that is not a heading
+MAX_TITLE = 90  # characters
+MAX_LABELS = 400
+MAX_TITLES = 8
+FULL_NAME, TITLE_SCORE, ID_SCORE = 3.0, 2.0, 1.0  # keyword scores
+CONFIRMED = 0.6
+SHORTEST = {"privacy": 300, "terms": 300, "cookies": 300, "imprint": 60}  # characters
+LONGEST_CLAUSE = 2000  # under another document's title, a section up to this size is a clause of it
+SLICE, MAX_SLICES = 2000, 12
+
+
+@dataclass(frozen=True, eq=False)
+class Title:
+    node: LexborNode
+    kind: str
+    rank: int
+    text: str
+    score: float
+
+    @property
+    def is_numbered(self) -> bool:
+        return bool(NUMBERED.match(self.text))
+
+    def is_peer_of(self, other: "Title") -> bool:
+        return self.rank <= other.rank and self.is_numbered <= other.is_numbered
+
+
+@dataclass(frozen=True)
+class Section:
+    """Runs from its title up to `stop`, or else to the end of `box`."""
+
+    title: Title
+    box: LexborNode
+    stop: LexborNode | None
+
+    def nodes(self) -> Iterator[LexborNode]:
+        return between(self.title.node, self.stop, self.box)
+
+
+_parts: WeakKeyDictionary[Page, dict[str, Page | None]] = WeakKeyDictionary()
 
 
 def document_in(page: Page, kind: str) -> Page | None:
-    """The page itself if it is a document of this kind."""
-    return page if classify(page).kind == kind else None
+    """The page if it is this document and no other, or the part of it that is, or None."""
+    parts = _parts.setdefault(page, {})
+    if kind not in parts:
+        parts[kind] = Outline(page).part(kind)
+    return parts[kind] or (page if classify(page).kind == kind else None)
+
+
+class Outline:
+    def __init__(self, page: Page) -> None:
+        self.page, self.body, self.whole = page, page.readable, classify(page)
+        self.titles = list(islice(titles(self.body, self.whole.lang), 4 * MAX_TITLES))
+        self.main = next((title for title in self.titles if title.kind == self.whole.kind), None)
+
+    def part(self, kind: str) -> Page | None:
+        own = [title for title in self.titles if title.kind == kind][:MAX_TITLES]
+        if self.whole.kind != kind:
+            return next(filter(None, map(self.holding, own)), None)
+        if own and (panel := enclosure(own[0].node, PANELS)) and size(panel) > 0.5 * len(self.page.content.text):
+            return self.confirmed(Section(own[0], panel, self.next_document(own[0])))
+        return self.without_others()
+
+    def holding(self, title: Title) -> Page | None:
+        """The document under a title, on a page that is mostly something else."""
+        wide = self.section(title)
+        narrow = Section(title, wide.box, next_heading(title, wide.box))
+        sections = [narrow] if title.is_numbered and self.is_lower(title) else [wide, narrow]
+        return next(filter(None, map(self.confirmed, sections)), None)
+
+    def without_others(self) -> Page | None:
+        """The page less its other documents, or None if it has none."""
+        kind = self.whole.kind
+        others = [self.section(title) for title in self.titles if title.kind != kind][:MAX_TITLES]
+        cuts = [section for section in others if self.stands_apart(section) and self.confirmed(section)]
+        if not cuts:
+            return None
+        gone = {node.mem_id for section in cuts for node in section.nodes()}
+        copy = self.body.clone()
+        for twin in [twin for node, twin in zip(walk(self.body), walk(copy), strict=True) if node.mem_id in gone]:
+            twin.decompose(recursive=False)
+        rest = self.page_of(self.main.text if self.main else self.page.title, copy.inner_html or "")
+        return rest if classify(rest).kind == kind else None
+
+    def stands_apart(self, section: Section) -> bool:
+        """Cookies and the publisher's address are usual clauses, so they need a title as high as the document's."""
+        title = section.title
+        if self.is_lower(title):
+            return title.kind in ("privacy", "terms") and not title.is_numbered
+        peer = next_heading(title, section.box)
+        return title.kind != "cookies" or peer is None or any(is_same(peer, other.node) for other in self.titles)
+
+    def is_lower(self, title: Title) -> bool:
+        """Whether the title stands below that of the page's main document."""
+        if self.whole.kind == "other" or enclosure(title.node, PANELS):
+            return False
+        if self.main and not (title.is_numbered and self.main.score < FULL_NAME):
+            return not title.is_peer_of(self.main)
+        return title.is_numbered or title.score < FULL_NAME or title.kind == "cookies"
+
+    def is_clause(self, title: Title, characters: int) -> bool:
+        if self.whole.kind in ("other", title.kind):
+            return False
+        if self.whole.kind == "imprint":
+            return self.is_lower(title) and characters < LONGEST_CLAUSE / 3
+        if self.is_lower(title):
+            return title.score < FULL_NAME or characters < LONGEST_CLAUSE
+        return title.kind != "imprint" and characters < min(LONGEST_CLAUSE, 0.15 * len(self.page.content.text))
+
+    def section(self, title: Title) -> Section:
+        box = enclosure(title.node, f"{PANELS},{FOLDS}")
+        if box is None and (self.whole.kind == "other" or title.rank == UNRANKED):
+            box = container(title.node)
+        return Section(title, box or self.body, self.next_document(title))
+
+    def next_document(self, title: Title) -> LexborNode | None:
+        """A lower title belongs to a clause, unless it opens the page's main document or follows an imprint."""
+        for other in self.titles[self.titles.index(title) + 1 :]:
+            if other.kind != title.kind and (other.is_peer_of(title) or other is self.main or title.kind == "imprint"):
+                return other.node
+        return None
+
+    def confirmed(self, section: Section) -> Page | None:
+        """The section as a page, if it reads as what its title says and does not run on into the main document."""
+        title, nodes = section.title, list(section.nodes())
+        if (characters := sum(map(size, nodes))) < SHORTEST[title.kind] or self.is_clause(title, characters):
+            return None
+        part = self.page_of(title.text, "".join(node.html or "" for node in nodes))
+        if len(part.content.text) < SHORTEST[title.kind] or classify(part).probabilities[title.kind] < CONFIRMED:
+            return None
+        return None if self.runs_on(part.content.text, title.kind) else part
+
+    def runs_on(self, text: str, kind: str) -> bool:
+        if self.whole.kind in (kind, "other"):
+            return False
+        ends = range(len(text), SLICE, -max(SLICE, len(text) // MAX_SLICES))
+        slices = (self.page_of("", escape(text[end - SLICE : end])) for end in ends)
+        return any(classify(piece).probabilities[self.whole.kind] > CONFIRMED for piece in slices)
+
+    def page_of(self, title: str, html: str) -> Page:
+        return self.page.with_html(f'<title>{escape(title)}</title><base href="{escape(self.page.base_url)}">{html}')
+
+
+def titles(body: LexborNode, lang: str | None) -> Iterator[Title]:
+    """The headings, labels and panels that name one kind of document, in the page's order."""
+    seen = set()
+    for node in body.css(f"{HEADINGS},{LABELS},{ANCHORS}")[:MAX_LABELS]:
+        if node.mem_id in seen:
+            continue
+        seen.add(node.mem_id)
+        tag = node.tag or ""
+        if size(node) <= 2 * MAX_TITLE:
+            text, needed = words_of(node), TITLE_SCORE
+            scores = score_text(text, lang) if len(text) <= MAX_TITLE else {}
+        else:
+            text, needed = "", ID_SCORE
+            scores = score_link("", f"/{node.id}", lang) if node.id and not node.css_first(HEADINGS) else {}
+        named = [kind for kind, score in scores.items() if kind in SHORTEST and score >= needed]
+        if len(named) == 1 and not any(outer.tag in ("a", "nav", "label") for outer in islice(ancestors(node), 4)):
+            yield Title(node, named[0], rank_of(tag), text, scores[named[0]])
+
+
+def rank_of(tag: str) -> int:
+    return int(tag[1]) if tag in HEADINGS.split(",") else UNRANKED
+
+
+def is_same(node: LexborNode, other: LexborNode) -> bool:
+    return node.mem_id == other.mem_id
+
+
+def walk(root: LexborNode) -> Iterator[LexborNode]:
+    return root.traverse(include_text=True)
+
+
+def container(title: LexborNode) -> LexborNode | None:
+    """The smallest element that holds the title and some text for it."""
+    needed = min(size(title), MAX_TITLE) + SHORTEST["privacy"]
+    return next((node for node in (title, *ancestors(title)) if size(node) > needed), None)
+
+
+def enclosure(title: LexborNode, selector: str) -> LexborNode | None:
+    """The modal, tab or fold whose title this is: the nearest that holds more than its own header."""
+    box = container(title)
+    for node in islice((box, *ancestors(box)), 3) if box else ():
+        if node.tag != "body" and (first := node.css_first(selector)) and is_same(first, node):
+            return node if words_of(title)[:MAX_TITLE] in words_of(node)[: 3 * MAX_TITLE] else None
+    return None
+
+
+def next_heading(title: Title, box: LexborNode) -> LexborNode | None:
+    """The first heading after the title that ranks as high."""
+    nodes = box.traverse()
+    any(is_same(node, title.node) for node in nodes)
+    return next((node for node in nodes if rank_of(node.tag or "") <= min(title.rank, 6)), None)
+
+
+def between(start: LexborNode, stop: LexborNode | None, box: LexborNode) -> Iterator[LexborNode]:
+    """The fewest nodes that cover the text from `start` up to `stop`, within `box`."""
+    around_stop = {node.mem_id for node in ancestors(stop)} if stop else set()
+    node: LexborNode | None = start
+    while node and not (stop and is_same(node, stop)):
+        if node.mem_id in around_stop:
+            node = node.first_child
+            continue
+        yield node
+        while node and not is_same(node, box) and node.next is None:
+            node = node.parent
+        node = node.next if node and not is_same(node, box) else None

@@ -1,0 +1,29 @@
+"""Labels the pages that a visit found, and splits those that hold several documents."""
+
+from scrapy.crawler import Crawler
+
+from privobs.pages.page import Page
+from privobs.policies.classifier import classify, model
+from privobs.policies.sections import document_in
+from privobs.studies.result import Result
+
+from .documents import DocumentPipeline
+
+
+class ClassificationPipeline(DocumentPipeline):
+    """A page remembers its label and its parts, so neither the search nor later pipelines work them out twice."""
+
+    step = "classification"
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        model()  # a bad PRIVOBS_MODEL stops the crawl before it starts
+
+    async def process_document(self, item: Result, kind: str, name: str, page: Page) -> None:
+        part = document_in(page, kind) or page
+        label = classify(part)
+        item.note(f"{name} has {part.content.word_count:,} words and reads as {label.kind} ({label.confidence:.0%}).")
+        self.count(f"{kind}/{label.kind}")
+        if part is not page:
+            item.note(f"{name} is one part of its page, and its Markdown has only that part.")
+            self.count("split")

@@ -1,0 +1,44 @@
+"""From a page to the Markdown of one document on it."""
+
+from enum import StrEnum
+
+from privobs.errors import PrivobsError
+from privobs.pages.markdown import markdown_of
+from privobs.pages.page import Page
+from privobs.policies.sections import document_in
+
+EXTRACTOR_VERSION = 1
+"""Raised whenever the same page can give other Markdown, so that a change of ours is never taken for the site's."""
+
+FILE_NAMES = {"privacy": "privacy_policy", "terms": "terms_of_use", "cookies": "cookie_policy", "imprint": "imprint"}
+
+
+class Extractor(StrEnum):
+    DEFAULT = "default"
+    READABILITY = "readability"
+
+    @classmethod
+    def named(cls, name: str | None) -> "Extractor":
+        """The extractor that the `EXTRACTOR` setting names, once it is known to work here."""
+        try:
+            extractor = cls((name or "").strip().lower() or cls.DEFAULT)
+        except ValueError:
+            raise PrivobsError(f"EXTRACTOR must be {' or '.join(cls)}, not {name!r}.") from None
+        if extractor is cls.READABILITY:
+            from privobs.pages.readability import prepare
+
+            prepare()
+        return extractor
+
+
+def document_markdown(page: Page, kind: str | None = None, extractor: Extractor = Extractor.DEFAULT) -> str:
+    """Only the document of that kind, if the page holds several; otherwise all its main content.
+
+    Raises UnreadableError for a page that cannot be read.
+    """
+    part = (document_in(page, kind) if kind else None) or page
+    if extractor is Extractor.READABILITY and part.is_html and not part.is_pdf:
+        from privobs.pages.readability import article_of
+
+        return markdown_of(article_of(part), part.base_url)
+    return markdown_of(part.content.root, part.base_url)
