@@ -10,7 +10,7 @@ from sqlalchemy import update
 from privobs.sites.site import Site
 from privobs.sites.status import Failure, Status
 from privobs.store.database import Database
-from privobs.store.results import TRAIL, StoredResult, insert_results, list_evidence, read_evidence, run_results
+from privobs.store.results import TRAIL, StoredResult, insert_results, result_evidence, run_results
 from privobs.store.runs import Run, State, create_run, delete_run, end_run, find_run
 from privobs.store.schema.core import run_sites
 from privobs.studies.result import Result
@@ -30,9 +30,7 @@ def load_result(database: Database, run: Run, stored: StoredResult) -> Result:
         None if status is Status.OK else Failure(status, item["error"]),
         dict(item),
     )
-    for file in list_evidence(database, stored.id):
-        if kept := read_evidence(database, stored.id, file.name):
-            result.evidence[file.name] = kept
+    result.evidence = result_evidence(database, stored.id)
     if trail := result.evidence.pop(TRAIL, None):
         result.trail = trail.body.decode().splitlines()
     return result

@@ -105,3 +105,11 @@ def read_evidence(database: Database, result_id: int, name: str) -> Evidence | N
     with database.read() as connection:
         row = connection.execute(query).first()
         return Evidence(get_blob(connection, row.digest), row.media_type, row.url) if row else None
+
+
+def result_evidence(database: Database, result_id: int) -> dict[str, Evidence]:
+    """All that one visit kept, by name."""
+    query = select(evidence).where(evidence.c.result_id == result_id).order_by(evidence.c.name)
+    with database.read() as connection:
+        rows = connection.execute(query).all()
+        return {row.name: Evidence(get_blob(connection, row.digest), row.media_type, row.url) for row in rows}

@@ -1,0 +1,96 @@
+"""From counts of values to shares, intervals and quartiles."""
+
+from bisect import bisect_right
+from collections import Counter
+from dataclasses import dataclass
+from itertools import accumulate
+from math import ceil, floor, fsum, sqrt
+from typing import Any, Literal
+
+from privobs.studies.declaration import Field, FieldType
+
+Kind = Literal["share", "number", "category"]
+
+KINDS: dict[FieldType, Kind] = {"boolean": "share", "integer": "number", "number": "number", "text": "category"}
+Z_95 = 1.959963984540054
+COMMONEST = 25
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """One measurement over some sites, of which `measured` have a value and are the denominator.
+
+    `value` is a share from 0 to 1 (`yes` of `measured`, with its 95% interval from `low` to `high`) or a mean.
+    A category has only `counts`, of its commonest values. Every figure is None if no site was measured.
+    """
+
+    key: str
+    kind: Kind
+    measured: int
+    unmeasured: int
+    value: float | None = None
+    yes: int | None = None
+    low: float | None = None
+    high: float | None = None
+    q1: float | None = None
+    median: float | None = None
+    q3: float | None = None
+    counts: dict[str, int] | None = None
+
+    def __str__(self) -> str:
+        if not self.measured:
+            return "not measured"
+        if self.kind == "share":
+            return f"{self.value:.1%} ({self.low:.1%} to {self.high:.1%}), {self.yes:,} of {self.measured:,}"
+        if self.kind == "number":
+            quartiles = f"quartiles {figure(self.q1)} to {figure(self.q3)}"
+            return f"mean {figure(self.value)}, median {figure(self.median)} ({quartiles}), of {self.measured:,}"
+        commonest = ", ".join(f"{name} {count:,}" for name, count in list((self.counts or {}).items())[:3])
+        return f"{commonest}, of {self.measured:,}"
+
+
+def figure(number: float | None) -> str:
+    """As many digits as a reader needs."""
+    if number is None:
+        return "–"
+    return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
+
+
+def wilson(yes: int, total: int) -> tuple[float, float]:
+    """Wilson's 95% interval, which holds for small samples and for shares near 0 or 1."""
+    centre, spread = yes + Z_95**2 / 2, Z_95 * sqrt(yes * (total - yes) / total + Z_95**2 / 4)
+    low, high = (centre - spread) / (total + Z_95**2), (centre + spread) / (total + Z_95**2)
+    return (low if yes else 0.0), (high if yes < total else 1.0)
+
+
+def share(key: str, yes: int, measured: int, unmeasured: int = 0) -> Statistic:
+    if not measured:
+        return Statistic(key, "share", 0, unmeasured)
+    return Statistic(key, "share", measured, unmeasured, yes / measured, yes, *wilson(yes, measured))
+
+
+def estimate(field: Field, values: Counter[Any], sites: int) -> Statistic:
+    """`values` counts the values that were measured among `sites` sites."""
+    kind, measured = KINDS[field.type], values.total()
+    if not measured:
+        return Statistic(field.key, kind, 0, sites)
+    if kind == "share":
+        return share(field.key, sum(count for value, count in values.items() if value), measured, sites - measured)
+    if kind == "category":
+        commonest = sorted(values.items(), key=lambda pair: (-pair[1], pair[0]))[:COMMONEST]
+        return Statistic(field.key, kind, measured, sites - measured, counts=dict(commonest))
+    mean = fsum(value * count for value, count in values.items()) / measured
+    q1, median, q3 = _quartiles(values)
+    return Statistic(field.key, kind, measured, sites - measured, mean, q1=q1, median=median, q3=q3)
+
+
+def _quartiles(values: Counter[float]) -> list[float]:
+    """Interpolated between neighbours, as NumPy, R and Excel do by default."""
+    ordered = sorted(values)
+    ends = list(accumulate(values[value] for value in ordered))
+
+    def at(position: float) -> float:
+        below, above = (ordered[bisect_right(ends, index)] for index in (floor(position), ceil(position)))
+        return below + (above - below) * (position % 1)
+
+    return [at((ends[-1] - 1) * part) for part in (0.25, 0.5, 0.75)]

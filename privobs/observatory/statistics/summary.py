@@ -1,0 +1,112 @@
+"""A run's statistics, over all its sites and by language, country and rank."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Literal
+
+from privobs.observatory.statistics.estimates import KINDS, Statistic, estimate
+from privobs.studies.declaration import Measurement, Study
+
+Dimension = Literal["language", "country", "rank"]
+
+DIMENSIONS: tuple[Dimension, ...] = ("language", "country", "rank")
+UNKNOWN = "unknown"
+ITEMS_A_BATCH = 5000
+
+
+@dataclass(frozen=True)
+class Group:
+    """Sites that have something in common. `statistics` is by measurement key, in the declaration's order."""
+
+    name: str
+    sites: int
+    statistics: dict[str, Statistic]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """`statuses` counts each `index_status`, and `hours` the visits begun in each hour, such as `2026-01-31T09`.
+
+    `by` has the largest language and country first and ranks in order. It is empty where no site has the property.
+    """
+
+    sites: int
+    statistics: dict[str, Statistic]
+    by: dict[Dimension, list[Group]]
+    statuses: dict[str, int]
+    hours: dict[str, int]
+
+
+def counted(study: Study) -> list[Measurement]:
+    """The measurements that statistics can be made of."""
+    return [measurement for measurement in study.measurements if measurement.type in KINDS]
+
+
+def rank_band(rank: int) -> int:
+    """The last rank of a band: 100, 1,000, 10,000 and so on. CrUX's buckets fit into these."""
+    return int(10 ** max(2, len(str(rank - 1))))
+
+
+def band_name(last: int) -> str:
+    return f"{last // 10 + 1 if last > 100 else 1:,}–{last:,}"
+
+
+class _Tally:
+    """How often each value of each measurement occurs, so memory grows with the distinct values and not the sites."""
+
+    def __init__(self, measurements: Sequence[Measurement]) -> None:
+        self.sites = 0
+        self.values: dict[Measurement, Counter[Any]] = {measurement: Counter() for measurement in measurements}
+
+    def add(self, items: Sequence[Mapping[str, Any]]) -> None:
+        self.sites += len(items)
+        for measurement, values in self.values.items():
+            key, types = measurement.key, str if measurement.type == "text" else (int, float)
+            values.update([value for item in items if isinstance(value := item.get(key), types)])
+
+    def group(self, name: str) -> Group:
+        statistics = {field.key: estimate(field, values, self.sites) for field, values in self.values.items()}
+        return Group(name, self.sites, statistics)
+
+
+def summarize_items(study: Study, items: Iterable[Mapping[str, Any]]) -> Summary:
+    measurements = counted(study)
+    whole = _Tally(measurements)
+    tallies: dict[Dimension, dict[Any, _Tally]] = {
+        dimension: defaultdict(lambda: _Tally(measurements)) for dimension in DIMENSIONS
+    }
+    statuses: Counter[str] = Counter()
+    hours: Counter[str] = Counter()
+    remaining = iter(items)
+    while batch := list(islice(remaining, ITEMS_A_BATCH)):
+        whole.add(batch)
+        statuses.update([item["index_status"] for item in batch])
+        hours.update([item["visited_at"][:13] for item in batch])
+        for dimension in DIMENSIONS:
+            for name, members in _split(batch, dimension).items():
+                tallies[dimension][name].add(members)
+    by = {dimension: _groups(dimension, tallies[dimension]) for dimension in DIMENSIONS}
+    return Summary(
+        whole.sites, whole.group("").statistics, by, dict(statuses.most_common()), dict(sorted(hours.items()))
+    )
+
+
+def _split(items: Sequence[Mapping[str, Any]], dimension: Dimension) -> dict[Any, list[Mapping[str, Any]]]:
+    key = "lang" if dimension == "language" else dimension
+    parts = defaultdict(list)
+    for item in items:
+        value = item.get(key)
+        parts[rank_band(value) if dimension == "rank" and value is not None else value].append(item)
+    return parts
+
+
+def _groups(dimension: Dimension, tallies: dict[Any, _Tally]) -> list[Group]:
+    unknown = tallies.pop(None, None)
+    if dimension == "rank":
+        groups = [tallies[last].group(band_name(last)) for last in sorted(tallies)]
+    else:
+        groups = [tally.group(name) for name, tally in tallies.items()]
+        groups.sort(key=lambda group: (-group.sites, group.name))
+    return [*groups, unknown.group(UNKNOWN)] if groups and unknown else groups
