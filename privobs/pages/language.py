@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from weakref import WeakKeyDictionary
 
 import pycld2
+from selectolax.lexbor import LexborNode
 
 from privobs.languages import LANGUAGES
 from privobs.pages.page import Page
@@ -19,15 +21,19 @@ NEIGHBOURS = ({"bs", "hr", "sr"}, {"gl", "pt"})
 SUBSTANTIAL_PERCENT = 30
 SAMPLE_PIECES, PIECE_LENGTH = 12, 500
 
+_detected: WeakKeyDictionary[Page, str | None] = WeakKeyDictionary()
+
 
 def page_language(page: Page) -> str | None:
     """The ISO 639-1 code of an HTML page's visible text, or None if it is unsupported or there is too little."""
-    if page.tree.body is None:
-        return None
-    body = page.tree.body.clone()
-    body.strip_tags(NOT_PROSE)
-    declared = page.tree.root.attributes.get("lang") if page.tree.root else None
-    return text_language(body.text(separator=" ", strip=True), language_code(declared or ""))
+    if page not in _detected:
+        root, body = page.tree.root, page.tree.body
+        declared = language_code(root.attrs.sget("lang")) if root else ""
+        lang = text_language(_prose(body), declared) if body else None
+        if lang == "en" != declared:  # a consent dialog's list of partners can be longer than the page
+            lang = text_language(_prose(page.readable), declared) or lang
+        _detected[page] = lang
+    return _detected[page]
 
 
 def text_language(text: str, declared: str | None = None) -> str | None:
@@ -51,6 +57,12 @@ def language_code(tag: str) -> str:
     """`no` for `nb-NO`, and so on."""
     code = tag.strip().lower().replace("_", "-").partition("-")[0]
     return ALIASES.get(code, code)
+
+
+def _prose(body: LexborNode) -> str:
+    copy = body.clone()
+    copy.strip_tags(NOT_PROSE)
+    return copy.text(separator=" ", strip=True, skip_empty=True)
 
 
 def _sample(text: str) -> str:

@@ -40,8 +40,7 @@ class Resolver:
 
     def __init__(self, page: Page) -> None:
         self.page_url = page.url.partition("#")[0]
-        base = page.tree.css_first("base[href]")
-        self.base = (base and _join(page.url, base.attributes["href"] or "")) or page.url
+        self.base = _join(page.url, page.base_url) or page.url
         self.origin = "/".join(re.split("[/?#]", self.base, maxsplit=3)[:3])
 
     def __call__(self, reference: str) -> str | None:
@@ -64,17 +63,11 @@ class Resolver:
 
 def page_links(page: Page) -> list[Link]:
     """Each link once, in the page's order. Past `MAX_LINKS` the middle is left out: legal links are at the ends."""
-    if not page.is_html:
-        return []
-    nodes, resolve = page.tree.css(CLICKABLE), Resolver(page)
-    if len(nodes) > MAX_LINKS:
-        nodes = nodes[: MAX_LINKS // 2] + nodes[-MAX_LINKS // 2 :]
-    links: dict[Link, None] = {}
-    for node in nodes:
-        attributes = node.attributes
-        if url := resolve(_reference(attributes)):
-            links[Link(url, _label(node, attributes), attributes.get("hreflang") or "")] = None
-    return list(links)
+    return _links(page, CLICKABLE)
+
+
+def footer_links(page: Page) -> list[Link]:
+    return _links(page, ":is(footer,[role=contentinfo],div[class*=footer i],div[id*=footer i]) a")
 
 
 def frame_links(page: Page) -> list[Link]:
@@ -85,6 +78,20 @@ def frame_links(page: Page) -> list[Link]:
 def translation_links(page: Page) -> list[Link]:
     """The versions in other languages that the page's head declares."""
     return list(_references(page, "link[hreflang]", ("href",)))
+
+
+def _links(page: Page, selector: str) -> list[Link]:
+    if not page.is_html:
+        return []
+    nodes, resolve = page.tree.css(selector), Resolver(page)
+    if len(nodes) > MAX_LINKS:
+        nodes = nodes[: MAX_LINKS // 2] + nodes[-MAX_LINKS // 2 :]
+    links: dict[Link, None] = {}
+    for node in nodes:
+        attributes = node.attributes
+        if url := resolve(_reference(attributes)):
+            links[Link(url, _label(node, attributes), attributes.get("hreflang") or "")] = None
+    return list(links)
 
 
 def _references(page: Page, selector: str, names: tuple[str, ...]) -> Iterator[Link]:

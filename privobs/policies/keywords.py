@@ -59,7 +59,9 @@ class _Scorer:
         matches = list(self._keywords.matches(terms, _GAP))
         in_names = {place for keyword, places in matches if keyword.weight > _WEAK for place in places}
         for keyword, places in matches:
-            others = sum(self._says_something(word) for place, word in enumerate(plain) if place not in places)
+            # One document's name does not dilute another's, as in "Imprint and privacy policy".
+            explained = in_names if keyword.weight > _WEAK else places
+            others = sum(self._says_something(word) for place, word in enumerate(plain) if place not in explained)
             length = len(places)
             if keyword.weight > _WEAK or (others <= length and not in_names.issuperset(places)):
                 score = keyword.weight * length / (length + others) * (1 + log10(length))

@@ -1,0 +1,97 @@
+"""Leads, the addresses that are worth a request, and the queue that hands out the most promising one."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import count
+
+from privobs.policies.addresses import identity
+
+# Steps of a lead's score. "Privacy policy" is named, a bare "Privacy" is likely, and "Your data" is a hint.
+NAMED, LIKELY, HINTED = 3.0, 1.8, 0.7
+PAGE_LIMITS = {"privacy": 6, "terms": 6, "cookies": 4, "imprint": 4, "hub": 8, "sitemap": 3}
+
+
+class Source(StrEnum):
+    LINK = "link"
+    FRAME = "frame"
+    SITEMAP = "sitemap entry"
+    USUAL_PATH = "usual path"
+    KNOWN = "known address"
+    AT_HAND = "page at hand"
+
+
+@dataclass(frozen=True)
+class Lead:
+    """`target` is a kind of document, `hub` (a page that leads to documents), `sitemap` or `landing`.
+
+    `score` is how clearly the lead names its target, and `standing`, from 0 to 1, how much of that counts in the queue.
+    """
+
+    url: str
+    target: str
+    score: float = 0.0
+    text: str = ""
+    source: Source = Source.LINK
+    standing: float = 1.0
+    depth: int = 1
+    render: bool = False
+
+    @property
+    def priority(self) -> float:
+        return self.score * self.standing
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether the site never said that there is a page here. A guess is not worth a browser."""
+        return self.source is Source.USUAL_PATH or self.target == "sitemap"
+
+    def __str__(self) -> str:
+        return f'{self.source} "{self.text}"' if self.text else str(self.source)
+
+
+class LeadQueue:
+    """A priority queue for each target, and a limit on the pages loaded for it."""
+
+    def __init__(self) -> None:
+        self._heaps: dict[str, list[tuple[float, int, Lead]]] = defaultdict(list)
+        self._taken: set[tuple[str, str, bool]] = set()
+        self._loaded: Counter[str] = Counter()
+        self._order = count()
+
+    def add(self, leads: Iterable[Lead]) -> None:
+        for lead in leads:
+            heapq.heappush(self._heaps[lead.target], (-lead.priority, next(self._order), lead))
+
+    def forget(self, url: str) -> None:
+        """Lets leads to this page be taken again, since it has changed."""
+        self._taken = {key for key in self._taken if key[1] != identity(url)}
+
+    def take(self, floors: dict[str, float]) -> Lead | None:
+        """The best lead that reaches its target's floor. Hints may use up only half of a target's pages."""
+        heads = [lead for target, floor in floors.items() if (lead := self.peek(target)) and lead.priority >= floor]
+        allowed = [lead for lead in heads if self._has_room(lead)]
+        if best := max(allowed, key=lambda lead: lead.priority, default=None):
+            self._taken.add(_key(best))
+        return best
+
+    def peek(self, target: str) -> Lead | None:
+        heap = self._heaps[target]
+        while heap and _key(heap[0][2]) in self._taken:
+            heapq.heappop(heap)
+        return heap[0][2] if heap else None
+
+    def count_load(self, lead: Lead) -> None:
+        if lead.source is not Source.USUAL_PATH:
+            self._loaded[lead.target] += 1
+
+    def _has_room(self, lead: Lead) -> bool:
+        if lead.source in (Source.USUAL_PATH, Source.AT_HAND) or lead.target not in PAGE_LIMITS:
+            return True
+        return self._loaded[lead.target] < PAGE_LIMITS[lead.target] / (1 if lead.priority >= LIKELY else 2)
+
+
+def _key(lead: Lead) -> tuple[str, str, bool]:
+    return lead.target, identity(lead.url), lead.render

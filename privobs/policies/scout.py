@@ -1,0 +1,111 @@
+"""Turns what a site shows (links, frames, sitemaps) into leads, and leaves out those to other people's documents."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from heapq import nsmallest
+
+from privobs.languages import vocabulary
+from privobs.pages.links import Link, footer_links, frame_links, page_links
+from privobs.pages.page import Page
+from privobs.pages.sitemap import read_sitemap
+from privobs.policies.addresses import (
+    brand,
+    identity,
+    is_editorial,
+    is_route,
+    is_vendors,
+    may_be_document,
+    promising_sitemaps,
+    usual_addresses,
+)
+from privobs.policies.keywords import score_link, score_text
+from privobs.policies.leads import HINTED, LIKELY, NAMED, Lead, Source
+
+PARTNER_LIST = 4  # so many other companies' policies on one page are a list of partners
+FOREIGN_FLOOR = 1.2  # the score that a link to another domain needs
+SITEMAP_ENTRIES = 2000  # the shortest are scored, since articles and goods have long URLs
+FEW_PAGES = 10  # a landing page that links no more may be a cover, with the footer on the pages behind it
+
+
+class Scout:
+    """`known` has the URL at which an earlier visit found a kind of document."""
+
+    def __init__(self, site_url: str, lang: str | None, known: Mapping[str, str]) -> None:
+        self._site_url, self._brand, self._lang, self._known = site_url, brand(site_url), lang, known
+        self._words = vocabulary(lang or "en", "en")
+        self._seen: set[Link] = set()
+
+    def links(self, page: Page, targets: Collection[str], depth: int, *, abroad: bool) -> Iterator[Lead]:
+        """Only with `abroad` may they leave the site: a landing page links its publisher, a policy its third parties."""
+        links = [link for link in page_links(page) if link not in self._seen]
+        self._seen.update(links)
+        leads = list(self._named(links, targets, page.url))
+        own = {self._brand, brand(page.url)} if abroad else {self._brand}
+        foreign = [lead for lead in leads if abroad and brand(lead.url) not in own]
+        for lead in [*(lead for lead in leads if brand(lead.url) in own), *self._publishers(foreign, page)]:
+            if lead.target != "hub" or depth == 1 or lead.priority >= LIKELY:
+                is_known = identity(lead.url) == identity(self._known.get(lead.target, ""))
+                yield replace(lead, standing=lead.standing * (1 + is_known), depth=depth, render=is_route(lead.url))
+
+    def known(self) -> Iterator[Lead]:
+        """These rank below any likely link, so that a document that has moved is not found at its old address."""
+        for kind, url in self._known.items():
+            yield Lead(url, kind, NAMED, source=Source.KNOWN, standing=(LIKELY + 0.01) / NAMED, render=is_route(url))
+
+    def frames(self, page: Page, lead: Lead) -> list[Lead]:
+        """Where the page at `lead` may show its target."""
+        urls = [link.url for link in frame_links(page) if not is_vendors(link.url, self._site_url)]
+        framed = replace(lead, source=Source.FRAME, standing=lead.standing * 0.7)
+        return [replace(framed, url=url) for url in filter(may_be_document, urls)][:2]
+
+    def inner_pages(self, landing: Page) -> list[Lead]:
+        """What stands behind a cover or a frameset."""
+        links = [*frame_links(landing), *page_links(landing)]
+        pages = {identity(link.url): link for link in links if brand(link.url) == self._brand}
+        pages.pop(identity(landing.url), None)
+        inner = [link for link in pages.values() if may_be_document(link.url) and not link.url.endswith(".pdf")]
+        return [Lead(link.url, "hub", HINTED, link.text) for link in inner] if len(pages) <= FEW_PAGES else []
+
+    def sitemaps(self, urls: Sequence[str]) -> list[Lead]:
+        return [Lead(url, "sitemap", NAMED, source=Source.SITEMAP) for url in promising_sitemaps(urls)[:2]]
+
+    def sitemap_entries(self, page: Page, targets: Collection[str]) -> list[Lead]:
+        sitemap = read_sitemap(page.body)
+        if sitemap.is_index:
+            return self.sitemaps(sitemap.urls)
+        links = map(Link, nsmallest(SITEMAP_ENTRIES, sitemap.urls, key=len))
+        leads = (lead for lead in self._named(links, targets, page.url) if brand(lead.url) == self._brand)
+        return [replace(lead, source=Source.SITEMAP, depth=2) for lead in leads]
+
+    def usual_paths(self, kind: str) -> list[Lead]:
+        urls = usual_addresses(self._site_url, kind, self._lang or "en")
+        return [Lead(url, kind, HINTED, source=Source.USUAL_PATH) for url in urls]
+
+    def _publishers(self, foreign: list[Lead], page: Page) -> list[Lead]:
+        """Those of the leads to other domains that may be the publisher's. They rank a little below the site's own."""
+        leads = [lead for lead in foreign if lead.priority >= FOREIGN_FLOOR]
+        if len({brand(lead.url) for lead in leads if lead.target == "privacy"}) >= PARTNER_LIST:
+            in_footer = {(link.url, link.text) for link in footer_links(page)}
+            leads = [lead for lead in leads if (lead.url, lead.text) in in_footer]
+        leads = [lead for lead in leads if not is_vendors(lead.url, self._site_url)]
+        return [replace(lead, standing=lead.standing * 0.9) for lead in leads]
+
+    def _named(self, links: Iterable[Link], targets: Collection[str], page_url: str) -> Iterator[Lead]:
+        """A lead for each target that a link names. A control is scored without the URL of its own page."""
+        for link in links:
+            url = link.url.removeprefix(page_url) if link.url.partition("#")[0] == page_url else link.url
+            for target, total in score_link(link.text, url, self._lang).items():
+                if target in targets and total >= HINTED and may_be_document(link.url):
+                    by_text = score_text(link.text, self._lang).get(target, 0.0)
+                    # Text and URL often say the same, so the weaker counts little: a headline and its slug are no name.
+                    score = max(by_text, total - by_text) + min(by_text, total - by_text) / 4
+                    lead = Lead(link.url, target, score, link.text, standing=self._standing(link))
+                    if lead.priority >= HINTED:
+                        yield lead
+
+    def _standing(self, link: Link) -> float:
+        """Lower for settings, for the documents of one offer or audience, and for articles."""
+        standing = 0.25 if self._words.settings.occur_in(link.text) else 1.0
+        if self._words.special.occur_in(f"{link.text} {link.url.split('/', 3)[-1].partition('?')[0]}"):
+            standing /= 2
+        return standing / 2 if is_editorial(link.url) else standing

@@ -1,0 +1,185 @@
+"""The search of one site for its legal documents. It decides what to load and judges it, and does no I/O itself."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from urllib.parse import urljoin
+
+from privobs.pages.formats import UnreadableError
+from privobs.pages.page import Page
+from privobs.policies.acceptance import SHORT, Objection, Verdict, judge, judge_section, may_be_incomplete
+from privobs.policies.addresses import identity, is_vendors
+from privobs.policies.findings import Document, Miss, obstacle_in
+from privobs.policies.leads import HINTED, LIKELY, NAMED, Lead, LeadQueue, Source
+from privobs.policies.scout import Scout
+from privobs.sites.status import Failure
+
+MAX_DEPTH = 3
+SURE = 0.9
+
+
+class DocumentSearch:
+    """Load each `best_lead()` and hand the answer to `consider()`; then read each kind's `outcome()`.
+
+    `sitemaps` are those that robots.txt names, `known` has the URL at which an earlier visit found a kind, and `note`
+    gets a sentence for each decision. The first of `kinds` is the main one: its lack justifies the costly steps.
+    """
+
+    def __init__(
+        self,
+        landing: Page,
+        lang: str | None,
+        kinds: Sequence[str] = ("privacy", "terms"),
+        *,
+        sitemaps: Sequence[str] = (),
+        known: Mapping[str, str] | None = None,
+        note: Callable[[str], None] = lambda sentence: None,
+    ) -> None:
+        self._landing, self._lang, self._kinds, self._sitemaps, self._note = landing, lang, kinds, sitemaps, note
+        self._scout, self._queue = Scout(landing.url, lang, known or {}), LeadQueue()
+        self._answers: dict[tuple[str, bool], Page | Failure] = {(identity(landing.url), False): landing}
+        self._read: set[Page] = set()
+        self._documents: dict[str, Document] = {}
+        self._settled: set[str] = set()
+        self._misses: dict[str, Miss] = {}
+        self._leads: Iterator[Lead] | None = self._plan()
+
+    def best_lead(self) -> Lead | None:
+        """None ends the search. No page is asked for twice."""
+        for lead in self._leads or ():
+            if (answer := self._answers.get((identity(lead.url), lead.render))) is None:
+                self._queue.count_load(lead)
+                return lead
+            self.consider(lead, answer)
+        self._leads = None
+        return None
+
+    def consider(self, lead: Lead, answer: Page | Failure) -> None:
+        self._answers[identity(lead.url), lead.render] = answer
+        if isinstance(answer, Failure):
+            self._note(f"Could not load {lead.url} ({lead}): {answer.detail}.")
+            self._miss(lead, obstacle_in(answer))
+            return
+        self._answers.setdefault((identity(answer.url), lead.render), answer)
+        try:
+            self._examine(lead, answer)
+        except UnreadableError as error:
+            self._note(f"Could not read {answer.url} ({lead}): {error}")
+            self._miss(lead, Miss.UNREADABLE)
+
+    def outcome(self, kind: str) -> Document | Miss:
+        """Holds at any time, so a search that was cut short keeps what it had found."""
+        if kind in self._documents:
+            return self._documents[kind]
+        miss = self._misses.get(kind, Miss.NO_CANDIDATE)
+        if not miss.means_absent:
+            return miss
+        if self._leads is not None:
+            return Miss.UNFINISHED
+        if (untried := self._queue.peek(kind)) and untried.priority >= NAMED:
+            return Miss.PAGE_LIMIT
+        return miss if self._lang else Miss.LANGUAGE
+
+    def _plan(self) -> Iterator[Lead]:
+        """From the cheap and sure to the costly and speculative."""
+        landing, scout, main = self._landing, self._scout, self._kinds[0]
+        yield from self._pursue([*self._links_of(landing, 1, abroad=True), *scout.known()])
+        if self._lang is None or not self._missing():
+            return
+        is_unlinked = main in self._missing()
+        guessed = [urljoin(landing.url, "/sitemap.xml")] if is_unlinked else []
+        yield from self._pursue(scout.sitemaps(self._sitemaps or guessed))
+        if main in self._missing():
+            in_landing = Lead(landing.url, main, LIKELY, source=Source.AT_HAND)
+            yield from self._pursue([in_landing, *scout.inner_pages(landing)], hub_floor=HINTED)
+        if main in self._missing() and _scripts_may_add_to(landing):
+            yield Lead(landing.url, "landing", NAMED, render=True)
+            yield from self._pursue()
+        for kind in self._kinds if is_unlinked else ():
+            if kind == main or main in self._documents:
+                yield from self._pursue(scout.usual_paths(kind))
+
+    def _pursue(self, leads: Iterable[Lead] = (), hub_floor: float = LIKELY) -> Iterator[Lead]:
+        """Drains the queue. Where a doubtful document has been found, only a likely lead may still replace it."""
+        self._queue.add(leads)
+        while True:
+            floors = {kind: LIKELY if kind in self._documents else HINTED for kind in self._unsettled()}
+            if missing := self._missing():
+                floors |= {"hub": hub_floor if self._kinds[0] in missing else LIKELY, "sitemap": 0.0}
+            if (lead := self._queue.take(floors)) is None:
+                return
+            yield lead
+
+    def _unsettled(self) -> list[str]:
+        return [kind for kind in self._kinds if kind not in self._settled]
+
+    def _missing(self) -> list[str]:
+        return [kind for kind in self._kinds if kind not in self._documents]
+
+    def _examine(self, lead: Lead, page: Page) -> None:
+        if lead.target == "sitemap":
+            self._queue.add(self._scout.sitemap_entries(page, [*self._missing(), "hub"]))
+        elif lead.target == "landing":
+            self._note("Rendered the landing page, since its links did not lead to the document.")
+            self._landing = self._answers[identity(lead.url), False] = page
+            self._queue.forget(lead.url)
+            self._queue.add(self._links_of(page, 1, abroad=True))
+        elif is_vendors(page.url, self._landing.url):
+            self._record(lead, page, Verdict(Objection.VENDOR))
+        elif lead.render or (identity(page.url) != identity(self._landing.url) and page.body != self._landing.body):
+            self._examine_candidate(lead, page)
+        elif identity(lead.url) != identity(self._landing.url):
+            self._record(lead, page, Verdict(Objection.LANDING))
+        elif lead.target != "hub" and (verdict := judge_section(self._landing, lead, self._lang)):
+            self._record(lead, self._landing, verdict, is_final=True)
+
+    def _examine_candidate(self, lead: Lead, page: Page) -> None:
+        is_signpost, is_likely = True, lead.priority >= LIKELY
+        if lead.target != "hub":
+            verdict = judge(page, lead, self._lang)
+            is_signpost = page.content.word_count < SHORT or verdict.objection is Objection.LIST
+            self._record(lead, page, verdict, is_final=not is_signpost)
+            if verdict.objection is Objection.NOT_FOUND or (verdict.objection and lead.is_guess):
+                return
+            if is_signpost and is_likely and lead.source is not Source.FRAME:
+                self._queue.add(self._scout.frames(page, lead))
+                if _scripts_may_add_to(page) and may_be_incomplete(page, lead, verdict, self._lang):
+                    self._queue.add([replace(lead, render=True, standing=(LIKELY + 0.01) / lead.score)])
+        if is_likely:  # a legal page may hold the other documents too
+            at_hand = replace(lead, score=HINTED, standing=1.0, source=Source.AT_HAND)
+            self._queue.add(replace(at_hand, target=kind) for kind in self._missing())
+        if self._unsettled() and lead.depth < MAX_DEPTH:
+            self._queue.add(self._links_of(page, lead.depth + 1, abroad=is_signpost and is_likely))
+
+    def _links_of(self, page: Page, depth: int, *, abroad: bool) -> Iterable[Lead]:
+        if page in self._read:
+            return ()
+        self._read.add(page)
+        return self._scout.links(page, [*self._unsettled(), "hub"], depth, abroad=abroad)
+
+    def _record(self, lead: Lead, page: Page, verdict: Verdict, *, is_final: bool = False) -> None:
+        kind, details = lead.target, ", ".join(filter(None, [str(lead), verdict.evidence]))
+        if verdict.objection:
+            if lead.source is not Source.AT_HAND:
+                self._note(f"Rejected {page.url} as {kind} ({details}): {verdict.objection}.")
+            self._miss(lead, Miss.BLOCKED if verdict.objection is Objection.CONSENT_WALL else Miss.REJECTED)
+            return
+        self._note(f"Accepted {page.url} as {kind} ({details}).")
+        earlier = self._documents.get(kind)
+        is_final = is_final and verdict.confidence >= SURE
+        if earlier is None or is_final or verdict.confidence > earlier.confidence:
+            self._documents[kind] = Document(page.url, page, verdict.confidence, details)
+        if is_final:
+            self._settled.add(kind)
+
+    def _miss(self, lead: Lead, miss: Miss) -> None:
+        """An obstacle counts where the site itself pointed the way, and then it outranks any rejection."""
+        if lead.is_guess or lead.priority < LIKELY:
+            return
+        concerned = [lead.target] if lead.target in self._kinds else [] if miss.means_absent else self._kinds
+        for kind in concerned:
+            if self._misses.get(kind, Miss.NO_CANDIDATE).means_absent:
+                self._misses[kind] = miss
+
+
+def _scripts_may_add_to(page: Page) -> bool:
+    return page.is_html and not page.rendered and page.tree.css_first("script:not([type*=json])") is not None

@@ -1,0 +1,61 @@
+"""The policies study: which sites have a privacy policy and terms, and where."""
+
+from privobs.errors import PrivobsError
+from privobs.policies.findings import Document, Miss
+from privobs.studies.declaration import Argument, Field, Measurement, Study
+
+PREFIXES = {"privacy": "pp", "terms": "tc", "cookies": "cp", "imprint": "imprint"}
+"""The kinds of document, in the order of search, and how their fields begin."""
+
+NAMES = {"privacy": "privacy policy", "terms": "terms", "cookies": "cookie policy", "imprint": "imprint"}
+SHARES_IN_THESIS = {"privacy": 0.445, "terms": 0.273}
+THESIS = "Truong, Privacy Observatory: Collecting Privacy Policies and Terms of Service on a Regular Basis (2023), 1.1"
+
+
+def _details(kind: str) -> tuple[Field, ...]:
+    prefix, name = PREFIXES[kind], NAMES[kind]
+    return (
+        Field(f"{prefix}_url", "text", f"Address of the {name}"),
+        Field(f"{prefix}_confidence", "number", f"How sure it is that this page is the {name}, from 0.5 to 1"),
+        Field(f"{prefix}_reason", "text", f"Why that page was taken for the {name}, or why none was"),
+    )
+
+
+POLICIES = Study(
+    name="policies",
+    question="Does the site have a privacy policy and terms, and what do they say?",
+    measurements=tuple(
+        Measurement(
+            f"{prefix}_found",
+            "boolean",
+            f"{NAMES[kind].capitalize()} found",
+            SHARES_IN_THESIS.get(kind),
+            THESIS if kind in SHARES_IN_THESIS else None,
+        )
+        for kind, prefix in PREFIXES.items()
+    ),
+    details=(
+        Field("lang", "text", "Language of the page searched, in ISO 639-1; null if unsupported"),
+        *(field for kind in PREFIXES for field in _details(kind)),
+    ),
+    arguments=(Argument("kinds", "privacy,terms", f"The documents to look for, of {', '.join(PREFIXES)}"),),
+)
+
+
+def parse_kinds(argument: str) -> list[str]:
+    kinds = argument.lower().replace(",", " ").split()
+    if not kinds or not PREFIXES.keys() >= set(kinds):
+        raise PrivobsError(f"kinds must list some of {', '.join(PREFIXES)}, with commas between, not {argument!r}.")
+    return [kind for kind in PREFIXES if kind in kinds]
+
+
+def fields_of(kind: str, outcome: Document | Miss) -> dict[str, object]:
+    prefix = PREFIXES[kind]
+    if isinstance(outcome, Miss):
+        return {f"{prefix}_found": False if outcome.means_absent else None, f"{prefix}_reason": outcome.value}
+    return {
+        f"{prefix}_found": True,
+        f"{prefix}_url": outcome.url,
+        f"{prefix}_confidence": round(outcome.confidence, 3),
+        f"{prefix}_reason": outcome.reason,
+    }

@@ -1,0 +1,41 @@
+"""Finds each site's privacy policy and terms."""
+
+from typing import Any, ClassVar
+
+from privobs.crawl.spider import StudySpider
+from privobs.crawl.visit import Visit
+from privobs.pages.language import page_language
+from privobs.policies.findings import Document
+from privobs.policies.search import DocumentSearch
+from privobs.studies.policies import POLICIES, fields_of, parse_kinds
+
+
+class PoliciesSpider(StudySpider):
+    study = POLICIES
+    custom_settings: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
+        "DOWNLOADER_MIDDLEWARES": {"privobs.middlewares.language.LanguageMiddleware": 530},
+        "ITEM_PIPELINES": {
+            "privobs.pipelines.classification.ClassificationPipeline": 100,
+            "privobs.pipelines.markdown.MarkdownPipeline": 200,
+            "privobs.pipelines.translation.TranslationPipeline": 300,
+        },
+    }
+
+    def prepare(self) -> None:
+        self.kinds = parse_kinds(self.arguments["kinds"])
+
+    async def visit(self, visit: Visit) -> None:
+        result = visit.result
+        landing = await visit.open_landing()
+        result.keep("index.html", landing.body, landing.media_type, landing.url)
+        result.fields["lang"] = lang = page_language(landing)
+        search = DocumentSearch(landing, lang, self.kinds, sitemaps=visit.sitemaps(landing.url), note=result.note)
+        try:
+            while lead := search.best_lead():
+                search.consider(lead, await visit.fetch(lead.url, render=lead.render, plain=lead.is_guess))
+        finally:  # what was found before the deadline is kept
+            for kind in self.kinds:
+                outcome = search.outcome(kind)
+                result.fields |= fields_of(kind, outcome)
+                if isinstance(outcome, Document):
+                    result.pages[kind] = outcome.page
