@@ -1,0 +1,128 @@
+"""Jobs: the processes that the dispatcher asks for, and their logs. Times are by the database's clock."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from uuid import uuid4
+
+from sqlalchemy import ColumnElement, delete, func, insert, or_, select, update
+
+from privobs.store.database import Database
+from privobs.store.schema.core import run_sites
+from privobs.store.schema.observatory import dispatcher, jobs, workers
+
+LOG_CHARACTERS = 200_000
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+@dataclass(frozen=True)
+class Job:
+    """`node` is None on the scheduler's own machine. `seen_at` and `outcome` come from the process itself."""
+
+    id: str
+    run_id: int
+    node_id: int | None
+    node: str | None
+    location: str | None
+    created_at: float
+    stopping_since: float | None
+    ended_at: float | None
+    problem: str | None
+    log_bytes: int
+    seen_at: float | None
+    outcome: str | None
+
+    @property
+    def place(self) -> str:
+        return self.node or "the scheduler's machine"
+
+
+def _select(database: Database, *conditions: ColumnElement[bool]) -> list[Job]:
+    query = select(*(column for column in jobs.c if column.name != "log"), workers.c.seen_at, workers.c.outcome)
+    query = query.outerjoin_from(jobs, workers, workers.c.id == jobs.c.id).where(*conditions)
+    with database.read() as connection:
+        return [Job(**row._asdict()) for row in connection.execute(query.order_by(jobs.c.created_at))]
+
+
+def jobs_of_run(database: Database, run_id: int) -> list[Job]:
+    """Oldest first."""
+    return _select(database, jobs.c.run_id == run_id)
+
+
+def live_jobs(database: Database) -> list[Job]:
+    return _select(database, jobs.c.ended_at.is_(None))
+
+
+def add_job(database: Database, run_id: int, node_id: int | None, node: str | None, location: str | None) -> str:
+    values = {"id": (job_id := uuid4().hex), "run_id": run_id, "node_id": node_id, "node": node, "location": location}
+    with database.write() as connection:
+        connection.execute(insert(jobs).values(created_at=database.clock, **values))
+    return job_id
+
+
+def _change(database: Database, job_id: str, **values: object) -> None:
+    with database.write() as connection:
+        connection.execute(update(jobs).where(jobs.c.id == job_id).values(values))
+
+
+def mark_stopping(database: Database, job_id: str, problem: str | None) -> None:
+    _change(database, job_id, stopping_since=database.clock, problem=problem)
+
+
+def end_job(database: Database, job_id: str, problem: str | None) -> None:
+    _change(database, job_id, ended_at=database.clock, problem=problem and CONTROLS.sub("", problem))
+
+
+def append_log(database: Database, job: Job, more: bytes, end: int) -> None:
+    """`end` is where `more` ends in the job's file. Only the tail is kept, and nothing that could steer a terminal."""
+    unchanged = (jobs.c.id == job.id) & (jobs.c.log_bytes == job.log_bytes)
+    with database.write() as connection:
+        log = (connection.scalar(select(jobs.c.log).where(unchanged)) or "") + more.decode(errors="replace")
+        log = CONTROLS.sub("", log)[-LOG_CHARACTERS:]
+        connection.execute(update(jobs).where(unchanged).values(log=log, log_bytes=end))
+
+
+def job_log(database: Database, job_id: str) -> str:
+    with database.read() as connection:
+        return connection.scalar(select(jobs.c.log).where(jobs.c.id == job_id)) or ""
+
+
+def run_log(database: Database, run_id: int, last: int | None = None) -> Iterator[str]:
+    """The log of each job of a run, or of the `last` few, under a line that says where it ran and how it ended."""
+    for job in jobs_of_run(database, run_id)[-last if last else 0 :]:
+        began = datetime.fromtimestamp(job.created_at, UTC).isoformat(" ", "seconds")
+        state = job.problem or ("ended" if job.ended_at else "running")
+        yield f"== Job {job.id[:8]} on {job.place}, {began}: {state}\n{job_log(database, job.id)}"
+
+
+def count_open_sites(database: Database, run_id: int, at_most: int) -> int:
+    open_sites = select(run_sites.c.position).where(run_sites.c.run_id == run_id, run_sites.c.due.is_not(None))
+    with database.read() as connection:
+        counted = open_sites.order_by(run_sites.c.due).limit(at_most).subquery()
+        return connection.execute(select(func.count()).select_from(counted)).scalar_one()
+
+
+def database_time(database: Database) -> float:
+    with database.read() as connection:
+        return connection.execute(select(database.clock)).scalar_one()
+
+
+def take_the_lead(database: Database, holder: str, seconds: float) -> bool:
+    """Makes or keeps `holder` the one dispatcher for `seconds`, unless another one is."""
+    values = {"holder": holder, "until": database.clock + seconds}
+    free = or_(dispatcher.c.holder == holder, dispatcher.c.until < database.clock)
+    statement = database.insert(dispatcher).values(id=1, **values)
+    statement = statement.on_conflict_do_update(index_elements=["id"], set_=values, where=free)
+    with database.write() as connection:
+        return connection.scalar(statement.returning(dispatcher.c.holder)) is not None
+
+
+def give_up_the_lead(database: Database, holder: str) -> None:
+    with database.write() as connection:
+        connection.execute(delete(dispatcher).where(dispatcher.c.holder == holder))
+
+
+def scheduler_is_running(database: Database) -> bool:
+    with database.read() as connection:
+        return connection.scalar(select(dispatcher.c.id).where(dispatcher.c.until > database.clock)) is not None

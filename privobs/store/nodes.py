@@ -1,0 +1,97 @@
+"""The scrapyd nodes that runs are spread over."""
+
+import zlib
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic import Field, SecretStr, field_validator
+from sqlalchemy import Row, delete, select, update
+from yarl import URL
+
+from privobs.store.database import Database
+from privobs.store.named import ConflictError, Line, Name, NamedTable, Reference, Spec
+from privobs.store.schema.observatory import nodes
+from privobs.studies.result import storable
+
+NODES = NamedTable(nodes, "node", "nodes")
+USERNAME = "privobs"
+PASSWORD_VARIABLE = "PRIVOBS_NODE_PASSWORD"
+
+
+class NodeSpec(Spec):
+    name: Name
+    url: Line = Field(description="Where its scrapyd answers", examples=["http://10.0.0.2:6800"])
+    username: Name = USERNAME
+    password: SecretStr | None = Field(default=None, max_length=1_000, exclude=True)
+    location: Name | None = Field(default=None, description="A label for where its traffic leaves, such as EU")
+    jobs: int = Field(default=2, ge=1, le=256, description="How many jobs it gets at once")
+
+    @field_validator("url")
+    @classmethod
+    def _is_plain(cls, text: str) -> str:
+        url = URL(text.strip())
+        if url.scheme not in ("http", "https") or not url.host or url.query_string or url.fragment:
+            raise ValueError("write it like http://10.0.0.2:6800")
+        if url.user or url.password:
+            raise ValueError("give the user name and password apart from the URL")
+        return str(url).rstrip("/")
+
+
+class Node(NodeSpec):
+    id: int
+    seen_at: datetime | None = Field(description="When it last answered")
+    problem: str | None = Field(description="Why it did not answer when last asked")
+
+    def suits(self, name: str | None, location: str | None) -> bool:
+        return name in (None, self.name) and (not location or location.casefold() == (self.location or "").casefold())
+
+
+def _stored(row: Row[Any]) -> Node:
+    return Node.model_validate(row._asdict())
+
+
+def list_nodes(database: Database) -> list[Node]:
+    with database.read() as connection:
+        return [_stored(row) for row in connection.execute(select(nodes).order_by(nodes.c.name))]
+
+
+def find_node(database: Database, reference: Reference) -> Node:
+    with database.read() as connection:
+        return _stored(NODES.find(connection, reference))
+
+
+def save_node(database: Database, spec: NodeSpec, replacing: Reference | None = None) -> Node:
+    """Without a password, a node keeps its old one; but not at a new address, which could be anyone's."""
+    with database.write() as connection:
+        old = None if replacing is None else NODES.find(connection, replacing)
+        twin = connection.execute(select(nodes).where(nodes.c.url == spec.url)).first()
+        if twin and not (old and old.id == twin.id):
+            raise ConflictError(f"The node {twin.name!r} has the address {spec.url} already.")
+        values = spec.model_dump(include=set(NodeSpec.model_fields))
+        if spec.password is not None or not twin:
+            values["password"] = storable(spec.password.get_secret_value()) if spec.password else None
+        return _stored(NODES.find(connection, NODES.write(connection, old.id if old else None, values)))
+
+
+def register_node(database: Database, spec: NodeSpec) -> Node:
+    """Creates the node, or replaces the one that has its name or else its URL."""
+    known = list_nodes(database)
+    same = [node.id for node in known if node.name == spec.name] or [node.id for node in known if node.url == spec.url]
+    return save_node(database, spec, same[0] if same else None)
+
+
+def default_name(url: str) -> str:
+    """Names go into manifests, which must not give a host away."""
+    return f"node-{zlib.crc32(url.encode(errors='replace')) & 0xFFFFFF:06x}"
+
+
+def delete_node(database: Database, reference: Reference) -> None:
+    """Jobs that are running there finish their share."""
+    with database.write() as connection:
+        connection.execute(delete(nodes).where(nodes.c.id == NODES.find(connection, reference).id))
+
+
+def note_health(database: Database, node_id: int, problem: str | None) -> None:
+    values = {"problem": storable(problem)} | ({} if problem else {"seen_at": datetime.now(UTC)})
+    with database.write() as connection:
+        connection.execute(update(nodes).where(nodes.c.id == node_id).values(values))

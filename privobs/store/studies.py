@@ -1,0 +1,151 @@
+"""Scheduled studies: a spider or an outside program, a domain set, and when and where to run."""
+
+import shlex
+from datetime import datetime
+from typing import Annotated, Any, Self
+
+import yaml
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from sqlalchemy import Connection, Row, delete, select
+
+from privobs.errors import PrivobsError
+from privobs.store.cron import next_times
+from privobs.store.database import Database
+from privobs.store.domain_sets import SETS
+from privobs.store.named import Line, Name, NamedTable, Prose, Reference, Spec
+from privobs.store.schema.observatory import domain_sets, scheduled_studies
+
+STUDIES = NamedTable(scheduled_studies, "study", "schedule")
+WITH_SET = select(scheduled_studies, domain_sets.c.name.label("domain_set")).join_from(scheduled_studies, domain_sets)
+
+
+class MeasurementNote(Spec):
+    """Whatever is given here replaces what the spider declares."""
+
+    description: Prose | None = None
+    reference: float | None = Field(default=None, description="The original figure: a share from 0 to 1, or a mean")
+    source: Line | None = Field(default=None, description="Where the original figure stands")
+
+
+class Settings(Spec):
+    """The Scrapy settings that a study may choose."""
+
+    DOWNLOAD_DELAY: float | None = Field(default=None, ge=0, le=600)
+    DOWNLOAD_MAXSIZE: int | None = Field(default=None, ge=1, le=10**9)
+    DOWNLOAD_TIMEOUT: float | None = Field(default=None, gt=0, le=3_600)
+    EXTRACTOR: Name | None = None
+    PRIVOBS_SITE_SECONDS: float | None = Field(default=None, gt=0, le=3_600)
+    REDIRECT_MAX_TIMES: int | None = Field(default=None, ge=0, le=100)
+    ROBOTSTXT_OBEY: bool | None = None
+    USER_AGENT: Line | None = None
+
+
+def _words(command: object) -> object:
+    return shlex.split(command) if isinstance(command, str) else command
+
+
+class Outside(Spec):
+    """A program that reads input.txt and writes output.txt. It runs with the node's rights."""
+
+    command: Annotated[list[Prose], Field(min_length=1), BeforeValidator(_words)] | None = None
+    compose: Prose | None = Field(default=None, description="The text of a compose file")
+    minutes: float = Field(default=24 * 60, gt=0, le=366 * 24 * 60, description="The time limit")
+
+    @field_validator("compose")
+    @classmethod
+    def _has_services(cls, text: str | None) -> str | None:
+        if text is None:
+            return None
+        try:
+            data = yaml.safe_load(text)
+        except (yaml.YAMLError, RecursionError, ValueError) as error:
+            raise ValueError(f"the compose file is not YAML: {error}") from None
+        if not isinstance(data, dict) or not isinstance(data.get("services"), dict):
+            raise ValueError("the compose file has no services")
+        return text
+
+    @model_validator(mode="after")
+    def _is_one_form(self) -> Self:
+        if (self.command is None) == (self.compose is None):
+            raise ValueError("give either a command or a compose file")
+        return self
+
+
+class StudySpec(Spec):
+    name: Name
+    description: Prose = ""
+    spider: Name | None = Field(default=None, description="A built-in study, or one in the deployed egg")
+    outside: Outside | None = None
+    arguments: dict[Name, Line] = Field(default={})
+    settings: Settings = Settings()
+    domain_set: Name
+    timezone: Name = "UTC"
+    schedule: Name | None = Field(default=None, description="A crontab line; without one it runs only when started")
+    paused: bool = False
+    node: Name | None = Field(default=None, description="Run on this node alone")
+    location: Name | None = Field(default=None, description="Run on nodes with this label alone")
+    measurements: dict[Name, MeasurementNote] = Field(default={})
+
+    @field_validator("timezone", "schedule")
+    @classmethod
+    def _ticks(cls, value: str | None, info: ValidationInfo) -> str | None:
+        try:
+            if value is not None:
+                next_times(*(("daily", value) if info.field_name == "timezone" else (value, "UTC")), count=1)
+        except PrivobsError as error:
+            raise ValueError(str(error)) from None
+        return value
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if (self.spider is None) == (self.outside is None):
+            raise ValueError("give either a spider or an outside program")
+        if self.outside and (self.arguments or self.settings != Settings()):
+            raise ValueError("an outside program takes no arguments or settings; put them in its command")
+        return self
+
+    def next_tick(self) -> datetime | None:
+        return next_times(self.schedule, self.timezone, 1)[0] if self.schedule and not self.paused else None
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", include=set(StudySpec.model_fields))
+
+
+class ScheduledStudy(StudySpec):
+    id: int
+    domain_set_id: int
+    due_at: datetime | None = Field(description="When its next run starts, or as soon after as the last one ends")
+    problem: str | None = Field(description="Why its last run could not start")
+
+
+def _stored(row: Row[Any]) -> ScheduledStudy:
+    values = row._asdict()
+    return ScheduledStudy.model_validate(values.pop("definition") | values)
+
+
+def list_studies(database: Database, due_by: datetime | None = None) -> list[ScheduledStudy]:
+    query = WITH_SET.where(scheduled_studies.c.due_at <= due_by) if due_by else WITH_SET
+    with database.read() as connection:
+        return [_stored(row) for row in connection.execute(query.order_by(scheduled_studies.c.name))]
+
+
+def find_scheduled_study(database: Database, reference: Reference) -> ScheduledStudy:
+    with database.read() as connection:
+        return _stored(STUDIES.find(connection, reference, WITH_SET))
+
+
+def write_study(connection: Connection, spec: StudySpec, replacing: Reference | None) -> int:
+    """A tick that is due stays due, unless the schedule itself changes."""
+    set_id = SETS.find(connection, spec.domain_set).id
+    values = {"name": spec.name, "domain_set_id": set_id, "definition": spec.to_json()}
+    old = None if replacing is None else _stored(STUDIES.find(connection, replacing, WITH_SET))
+    if not old or (old.schedule, old.timezone, old.paused) != (spec.schedule, spec.timezone, spec.paused):
+        values |= {"due_at": spec.next_tick(), "problem": None}
+    return STUDIES.write(connection, old.id if old else None, values)
+
+
+def delete_study(database: Database, reference: Reference) -> None:
+    """Its runs and their results stay."""
+    with database.write() as connection:
+        study_id = STUDIES.find(connection, reference).id
+        connection.execute(delete(scheduled_studies).where(scheduled_studies.c.id == study_id))
