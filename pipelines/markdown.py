@@ -27,5 +27,5 @@ class MarkdownPipeline(DocumentPipeline):
             markdown = document_markdown(page, kind)
         else:
             markdown = await asyncio.to_thread(document_markdown, page, kind, self.extractor)
-        item.keep(f"{name}.md", markdown, "text/markdown", page.url)
+        item.keep(f"{name}.md", markdown, self.extractor.media_type, page.url)
         self.count(self.extractor)

@@ -1,5 +1,6 @@
 """From a page to the Markdown of one document on it."""
 
+from collections.abc import Container
 from enum import StrEnum
 
 from privobs.errors import PrivobsError
@@ -29,6 +30,21 @@ class Extractor(StrEnum):
 
             prepare()
         return extractor
+
+    @property
+    def media_type(self) -> str:
+        """To keep its Markdown under, so that history knows what made it."""
+        return f"text/markdown; charset=utf-8; extractor={self}-{EXTRACTOR_VERSION}"
+
+
+def extractor_in(media_type: str) -> str:
+    """The name and version in an `Extractor.media_type`."""
+    return media_type.partition("extractor=")[2]
+
+
+def source_name(kind: str, names: Container[str]) -> str | None:
+    """Which of a visit's files is the page that the document of this kind was extracted from."""
+    return next((name for ending in (".html", ".pdf", ".txt") if (name := FILE_NAMES[kind] + ending) in names), None)
 
 
 def document_markdown(page: Page, kind: str | None = None, extractor: Extractor = Extractor.DEFAULT) -> str:

@@ -8,6 +8,8 @@ from sqlalchemy import Connection, func, insert, select
 from privobs.store.blobs import get_blob, put_blobs
 from privobs.store.database import Database
 from privobs.store.schema.core import blobs, evidence, results
+from privobs.store.versions import record_versions
+from privobs.studies.policies import POLICIES
 from privobs.studies.result import Evidence, Result, storable
 
 TRAIL = "trail.txt"
@@ -39,20 +41,22 @@ def insert_results(database: Database, connection: Connection, run_id: int, batc
         row.domain: row.id
         for row in connection.execute(insert(results).returning(results.c.id, results.c.domain), rows)
     }
-    files = [(ids[result.site.domain], *file) for result in batch for file in _files(result).items()]
+    files = {(result.site.domain, name): file for result in batch for name, file in _files(result).items()}
+    digests = dict(zip(files, put_blobs(database, connection, [file.body for file in files.values()]), strict=True))
     if files:
-        digests = put_blobs(database, connection, [file.body for _, _, file in files])
         rows = [
             {
-                "result_id": id_,
+                "result_id": ids[domain],
                 "name": name,
-                "digest": digest,
+                "digest": digests[domain, name],
                 "media_type": storable(file.media_type),
                 "url": storable(file.url),
             }
-            for (id_, name, file), digest in zip(files, digests, strict=True)
+            for (domain, name), file in files.items()
         ]
         connection.execute(insert(evidence), rows)
+    if batch[0].study.name == POLICIES.name:
+        record_versions(database, connection, run_id, batch, digests)
 
 
 def _columns(item: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,103 @@
+"""What a document says, apart from how it is laid out and from what its page makes up anew for each visitor."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from privobs.pages.formats import UnreadableError
+from privobs.pages.language import text_language
+from privobs.pages.page import Page
+from privobs.policies.addresses import identity
+from privobs.policies.today import without_dates
+
+LINK_TARGET = re.compile(r"\]\((?<!\\\]\()[^)\s]*\)")
+LINE_MARKS = re.compile(r"\n(?:[ >]*(?:#+|[*+-]|\d+\.) )+|\n[ >]+")
+TABLE_RULE = re.compile(r"\n\|(?: --- \|)+")
+INLINE_MARKS = re.compile(r"\\(.)|[*\[]")
+URL_QUERY = re.compile(r"(://[^\s?#;]{1,2000})[?#;]\S*")
+TYPOGRAPHY = re.compile("[\xa0\xad\u2000-\u2015\u2018-\u201f\u2022\u2028\u2029\u202f\u2060\u3000\ufeff«»‹›´·]")
+LAYOUT = b" \t\r\n\f\v*_#>|`~-[]\\\"'"
+VISITOR_ID = re.compile(r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d{0,127}[a-f])[0-9a-f]{16,128})\b")
+SESSION = re.compile(r";\w+=[^/?#]*|(?<=[?&])[^=&#]+=(?=[^&#]*\d)[\w%.+/=-]{8,}&?")
+LANGUAGE_SAMPLE = 3000
+MOST_LINES_TRACED = 2000
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A document's Markdown as one visit saw it."""
+
+    markdown: str
+    seen_at: datetime
+
+    @cached_property
+    def lang(self) -> str | None:
+        middle = max(0, len(self.markdown) - LANGUAGE_SAMPLE) // 2
+        return text_language(LINK_TARGET.sub("", self.markdown[middle : middle + LANGUAGE_SAMPLE]))
+
+    @cached_property
+    def visible(self) -> str:
+        """Without link targets, and without the queries of addresses that are written out."""
+        return URL_QUERY.sub(r"\1", _without_structure(self.markdown))
+
+
+def plain_text(markdown: str) -> str:
+    """What a reader sees, a paragraph a line."""
+    lines = INLINE_MARKS.sub(r"\1", _without_structure(markdown)).split("\n")
+    return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
+
+
+def _without_structure(markdown: str) -> str:
+    return LINE_MARKS.sub("\n", TABLE_RULE.sub("", "\n" + LINK_TARGET.sub("", markdown)))
+
+
+def essence(text: str) -> bytes:
+    """The same for texts that differ only in white space, case, emphasis, dashes and quotation marks."""
+    return (text if text.isascii() else TYPOGRAPHY.sub("", text)).casefold().encode().translate(None, LAYOUT)
+
+
+def same_wording(old: Snapshot, new: Snapshot) -> bool:
+    """Both visits' dates are taken out of both texts: a date that was today's when first seen may be there to stay."""
+    if essence(old.visible) == essence(new.visible):
+        return True
+    shared = set(old.visible.split("\n")) & set(new.visible.split("\n"))
+
+    def steady(snapshot: Snapshot) -> bytes:
+        lines = (
+            line if line in shared else VISITOR_ID.sub("", without_dates(line, (old.seen_at, new.seen_at), old.lang))
+            for line in snapshot.visible.split("\n")
+        )
+        return essence("".join(lines))
+
+    return steady(old) == steady(new)
+
+
+def only_extraction_differs(old: Snapshot, old_page: Page, new: Snapshot, new_page: Page) -> bool:
+    """Whether what each text has and the other lacks stands on the other's page too, so that the site changed nothing.
+
+    That needs neither extractor, of which the older may be gone.
+    """
+    try:
+        return _is_on_page(old, new, new_page) and _is_on_page(new, old, old_page)
+    except UnreadableError:
+        return False
+
+
+def _is_on_page(snapshot: Snapshot, other: Snapshot, other_page: Page) -> bool:
+    def steady(text: str) -> bytes:
+        return essence(without_dates(URL_QUERY.sub(r"\1", text), (snapshot.seen_at, other.seen_at), snapshot.lang))
+
+    lines = set(snapshot.visible.split("\n")) - set(other.visible.split("\n"))
+    body = other_page.document_tree.body
+    page = steady(body.text(separator=" ") if body else "")
+    return len(lines) <= MOST_LINES_TRACED and all(steady(line) in page for line in lines)
+
+
+def same_place(old_url: str, new_url: str) -> bool:
+    """A scheme, `www.`, or a session's or campaign's token in the address is no move."""
+
+    def place(url: str) -> str:
+        return identity(SESSION.sub("", url).rstrip("?&"))
+
+    return old_url == new_url or place(old_url) == place(new_url)

@@ -1,0 +1,175 @@
+"""Reading documents, their versions and their changes."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Row, Select, func, select
+
+from privobs.errors import NotFoundError
+from privobs.policies.diff import Diff, word_diff
+from privobs.store.blobs import get_blob
+from privobs.store.database import Database
+from privobs.store.paging import Paged
+from privobs.store.schema.history import changes, documents, versions
+from privobs.store.versions import ChangeKind
+from privobs.studies.result import storable
+
+OF_NOTE = (ChangeKind.EDITED, ChangeKind.MISSING)
+"""The changes by which a site tells its visitors something else than before."""
+
+
+@dataclass(frozen=True)
+class Version:
+    """A wording, with the time, address and run of its first sighting. Numbers start at 1."""
+
+    number: int
+    seen_at: datetime
+    url: str
+    lang: str | None
+    extractor: str
+    run_id: int | None
+    digest: str
+
+
+@dataclass(frozen=True)
+class Document:
+    """`version` is the number of the wording that the site had at `seen_at`, or last had if it is now `missing`.
+
+    `unstable` says that its last change was back to an earlier wording. `versions` has the oldest first.
+    """
+
+    domain: str
+    kind: str
+    url: str
+    seen_at: datetime
+    version: int
+    missing: bool
+    unstable: bool
+    versions: list[Version]
+
+    def numbered(self, number: int) -> Version:
+        if not 1 <= number <= len(self.versions):
+            known = f"1 to {len(self.versions)}" if len(self.versions) > 1 else "only 1"
+            raise NotFoundError(f"The {self.kind} document of {self.domain} has no version {number}; it has {known}.")
+        return self.versions[number - 1]
+
+
+@dataclass(frozen=True)
+class Change:
+    """`kind` is the document's. `size` is the words `added` and `removed` together."""
+
+    id: int
+    domain: str
+    kind: str
+    change: ChangeKind
+    size: int
+    added: int
+    removed: int
+    old_version: int
+    new_version: int
+    old_url: str
+    url: str
+    seen_at: datetime
+    run_id: int | None
+
+
+def _values(kind: type[Any], row: Row[Any]) -> dict[str, Any]:
+    return {field.name: row._mapping[field.name] for field in fields(kind) if field.name in row._fields}
+
+
+def has_history(database: Database) -> bool:
+    with database.read() as connection:
+        return connection.scalar(select(documents.c.id).limit(1)) is not None
+
+
+def known_urls(database: Database, domain: str) -> dict[str, str]:
+    """Where each kind of document was last seen."""
+    with database.read() as connection:
+        rows = connection.execute(select(documents.c.kind, documents.c.url).where(documents.c.domain == domain))
+        return dict(rows.all())
+
+
+def list_documents(
+    database: Database, *, domain: str | None = None, kind: str | None = None, limit: int = 50, offset: int = 0
+) -> Paged[Document]:
+    """By domain and kind."""
+    query = select(documents).where(*_of_documents(domain, kind))
+    with database.read() as connection:
+        total = connection.execute(query.with_only_columns(func.count(documents.c.id))).scalar_one()
+    return Paged(_documents(database, query.limit(limit).offset(offset)), total)
+
+
+def site_documents(database: Database, *domains: str) -> list[Document]:
+    return _documents(database, select(documents).where(documents.c.domain.in_(storable(domains))))
+
+
+def find_document(database: Database, domain: str, kind: str) -> Document:
+    for document in _documents(database, select(documents).where(*_of_documents(domain, kind))):
+        return document
+    raise NotFoundError(f"No {kind} document of {domain} is stored. `privobs crawl policies` looks for it.")
+
+
+def _of_documents(domain: str | None, kind: str | None) -> Iterator[ColumnElement[bool]]:
+    if domain is not None:
+        yield documents.c.domain == storable(domain)
+    if kind is not None:
+        yield documents.c.kind == storable(kind)
+
+
+def _documents(database: Database, query: Select[Any]) -> list[Document]:
+    with database.read() as connection:
+        rows = connection.execute(query.order_by(documents.c.domain, documents.c.kind))
+        found = {row.id: Document(**_values(Document, row), versions=[]) for row in rows}
+        theirs = select(versions).where(versions.c.document_id.in_(found)).order_by(versions.c.number)
+        for row in connection.execute(theirs):
+            found[row.document_id].versions.append(Version(**_values(Version, row)))
+    return list(found.values())
+
+
+def version_text(database: Database, version: Version) -> str:
+    """Markdown."""
+    with database.read() as connection:
+        return get_blob(connection, version.digest).decode()
+
+
+def compare_versions(database: Database, document: Document, old: int, new: int) -> Diff:
+    return word_diff(*(version_text(database, document.numbered(number)) for number in (old, new)))
+
+
+def list_changes(
+    database: Database,
+    *,
+    only: Collection[ChangeKind] = OF_NOTE,
+    domain: str | None = None,
+    kind: str | None = None,
+    run_id: int | None = None,
+    since: datetime | None = None,
+    order: Literal["size", "time"] = "size",
+    limit: int = 50,
+    offset: int = 0,
+) -> Paged[Change]:
+    """The largest or the latest first. `only=ChangeKind` gives changes of every kind."""
+    of_documents = list(_of_documents(domain, kind))
+    matching = select(changes.c.id).where(changes.c.change.in_(list(only)))
+    if of_documents:
+        matching = matching.join_from(changes, documents).where(*of_documents)
+    if run_id is not None:
+        matching = matching.where(changes.c.run_id == run_id)
+    if since is not None:
+        matching = matching.where(changes.c.seen_at >= since)
+    sorting = [changes.c.size.desc() if order == "size" else changes.c.seen_at.desc(), changes.c.id.desc()]
+    whole = select(changes, documents.c.domain, documents.c.kind).join_from(changes, documents).order_by(*sorting)
+    with database.read() as connection:
+        total = connection.execute(matching.with_only_columns(func.count(changes.c.id))).scalar_one()
+        ids = connection.scalars(matching.order_by(*sorting).limit(limit).offset(offset)).all()
+        rows = connection.execute(whole.where(changes.c.id.in_(ids)))
+        return Paged([Change(**_values(Change, row) | {"change": ChangeKind(row.change)}) for row in rows], total)
+
+
+def count_changes(database: Database, run_id: int | None = None) -> dict[ChangeKind, int]:
+    query = select(changes.c.change, func.count()).group_by(changes.c.change)
+    with database.read() as connection:
+        counts = dict(connection.execute(query if run_id is None else query.where(changes.c.run_id == run_id)).all())
+    return {change: counts[change] for change in ChangeKind if change in counts}

@@ -1,0 +1,194 @@
+"""Full-text search of documents, on SQLite's FTS5 or PostgreSQL's tsvector.
+
+The index is derived, and made on first use. It is filled apart from crawls, which it would slow down. Both engines
+are given words that are split and folded here, so they find the same.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Select, column, func, insert, select, table, text, update
+
+from privobs.errors import PrivobsError
+from privobs.languages import words
+from privobs.policies.wording import plain_text
+from privobs.store.blobs import get_blob
+from privobs.store.database import Database
+from privobs.store.schema.history import documents, versions
+from privobs.studies.result import storable
+
+CREATE = {
+    "sqlite": ["CREATE VIRTUAL TABLE search_index USING fts5(words, content='', tokenize='ascii')"],
+    "postgresql": [
+        "CREATE TABLE search_index (rowid bigint NOT NULL, words tsvector NOT NULL)",
+        "CREATE INDEX ix_search_index_rowid ON search_index (rowid)",
+        "CREATE INDEX ix_search_index_words ON search_index USING gin (words)",
+    ],
+}
+search_index = table("search_index", column("rowid"), column("words"))
+
+TERM = re.compile(r"""(-?)(?:["“„«]([^"“”»]*)["“”»]?|(\S+))""")
+INDEX_LOCK = 0x73726368
+VERSIONS_A_TRANSACTION = 25
+MOST_WORDS = 32
+SHORTEST_PREFIX = 3
+LONGEST_WORD = 100
+PASSAGE_WORDS = 2000  # a tsvector keeps only 255 positions of a word, so it could miss a phrase in a longer text
+SNIPPET_WORDS = 12
+
+
+class Term(NamedTuple):
+    """A word or a phrase, whose last word may be a prefix."""
+
+    words: list[str]
+    is_prefix: bool
+    is_wanted: bool
+
+
+@dataclass(frozen=True)
+class Hit:
+    """`before`, `match` and `after` are plain text around the first match. It comes from a site, so escape it."""
+
+    domain: str
+    kind: str
+    version: int
+    is_current: bool
+    lang: str | None
+    url: str
+    seen_at: datetime
+    before: str
+    match: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Hits:
+    """`more` says that there is a further page. `unindexed` versions were not searched: see `extend_index`."""
+
+    items: list[Hit]
+    more: bool
+    unindexed: int
+
+
+def count_unindexed(database: Database) -> int:
+    with database.read() as connection:
+        return connection.execute(select(func.count()).where(~versions.c.indexed)).scalar_one()
+
+
+def extend_index(database: Database) -> int:
+    """Indexes some of the versions that are not yet, in a transaction too short to hold a crawl up. Says how many."""
+    waiting = select(versions.c.id, versions.c.digest).where(~versions.c.indexed).order_by(versions.c.id)
+    with database.read() as connection:
+        rows = connection.execute(waiting.limit(VERSIONS_A_TRANSACTION)).all()
+        texts = {row.id: _words(plain_text(get_blob(connection, row.digest).decode())) for row in rows}
+    if not texts:
+        return 0
+    claim = update(versions).where(versions.c.id.in_(texts), ~versions.c.indexed).values(indexed=True)
+    with database.write() as connection:
+        if not database.is_sqlite:
+            connection.execute(func.pg_advisory_xact_lock(INDEX_LOCK).select())
+        if not _has_index(connection):
+            for statement in CREATE[connection.dialect.name]:
+                connection.execute(text(statement))
+        if claimed := sorted(connection.scalars(claim.returning(versions.c.id))):
+            _insert(database, connection, {id_: texts[id_] for id_ in claimed})
+    return len(texts)
+
+
+def _words(plain: str) -> list[str]:
+    return [word[:LONGEST_WORD] for word in words(plain)]
+
+
+def _has_index(connection: Connection) -> bool:
+    return connection.dialect.has_table(connection, search_index.name)
+
+
+def _insert(database: Database, connection: Connection, texts: dict[int, list[str]]) -> None:
+    if database.is_sqlite:
+        connection.execute(
+            insert(search_index), [{"rowid": id_, "words": " ".join(all_)} for id_, all_ in texts.items()]
+        )
+        return
+    passages = [
+        {"rowid": id_, "words": " ".join(all_[start : start + PASSAGE_WORDS + MOST_WORDS])}
+        for id_, all_ in texts.items()
+        for start in range(0, len(all_) or 1, PASSAGE_WORDS)
+    ]
+    connection.execute(text("INSERT INTO search_index VALUES (:rowid, to_tsvector('simple', :words))"), passages)
+
+
+def parse_query(query: str) -> list[Term]:
+    """Every word must occur. `"a phrase"`, `prefix*` and `-unwanted` work, and nothing else is syntax."""
+    found = ((sign, phrase or word) for sign, phrase, word in TERM.findall(query))
+    terms = [Term(_words(part), part.endswith("*"), not sign) for sign, part in found if words(part)]
+    if not any(term.is_wanted for term in terms):
+        raise PrivobsError('Give a word to search for. A query may also have "a phrase", a prefix* and an -exclusion.')
+    if sum(len(term.words) for term in terms) > MOST_WORDS:
+        raise PrivobsError(f"A query can have {MOST_WORDS} words at most. Shorten it.")
+    if any(term.is_prefix and len(term.words[-1]) < SHORTEST_PREFIX for term in terms):
+        raise PrivobsError(f"A * needs at least {SHORTEST_PREFIX} letters before it.")
+    return sorted(terms, key=lambda term: not term.is_wanted)
+
+
+def search(
+    database: Database,
+    query: str,
+    *,
+    kind: str | None = None,
+    lang: str | None = None,
+    past: bool = False,
+    limit: int = 20,
+    offset: int = 0,
+) -> Hits:
+    """Newest first, whatever their case and accents. With `past`, also wordings that sites no longer have."""
+    terms = parse_query(query)
+    is_current = (documents.c.version == versions.c.number) & ~documents.c.missing
+    columns = select(*documents.c["domain", "kind"], versions.c.number, is_current)
+    found = columns.add_columns(*versions.c["lang", "url", "seen_at", "digest"]).join_from(versions, documents)
+    for condition, is_given in (
+        (is_current, not past),
+        (documents.c.kind == storable(kind), kind),
+        (versions.c.lang == storable(lang), lang),
+    ):
+        found = found.where(condition) if is_given else found
+    found = _with_fts5(found, terms) if database.is_sqlite else _with_tsvector(found, terms)
+    with database.read() as connection:
+        rows = connection.execute(found.limit(limit + 1).offset(offset)).all() if _has_index(connection) else []
+        hits = [Hit(*row[:-1], *_snippet(get_blob(connection, row.digest).decode(), terms[0])) for row in rows[:limit]]
+    return Hits(hits, len(rows) > limit, count_unindexed(database))
+
+
+def _with_fts5(query: Select[Any], terms: Sequence[Term]) -> Select[Any]:
+    phrases = (f'{"AND" if term.is_wanted else "NOT"} "{" ".join(term.words)}"{"*" * term.is_prefix}' for term in terms)
+    matches = search_index.c.words.match(" ".join(phrases).removeprefix("AND "))
+    joined = query.join(search_index, search_index.c.rowid == versions.c.id)
+    return joined.where(matches).order_by(search_index.c.rowid.desc())
+
+
+def _with_tsvector(query: Select[Any], terms: Sequence[Term]) -> Select[Any]:
+    for term in terms:
+        phrase = " <-> ".join(f"'{word}'" for word in term.words) + ":*" * term.is_prefix
+        matches = search_index.c.words.bool_op("@@")(func.to_tsquery("simple", phrase))
+        occurs = select(search_index.c.rowid).where(search_index.c.rowid == versions.c.id, matches).exists()
+        query = query.where(occurs if term.is_wanted else ~occurs)
+    return query.order_by(versions.c.id.desc())
+
+
+def _snippet(markdown: str, term: Term) -> tuple[str, str, str]:
+    phrase = " " + " ".join(term.words) + ("" if term.is_prefix else " ")
+    plain = plain_text(markdown)
+    line = next((line for line in plain.split("\n") if phrase in f" {' '.join(_words(line))} "), plain)
+    written = line.split()
+    folded = [(word, index) for index, token in enumerate(written) for word in _words(token)]
+    joined = f" {' '.join(word for word, _ in folded)} "
+    first = joined.count(" ", 0, max(0, joined.find(phrase)))
+    start, end = folded[first][1], folded[min(first + len(term.words), len(folded)) - 1][1] + 1
+    before, after = written[max(0, start - SNIPPET_WORDS) : start], written[end : end + SNIPPET_WORDS]
+    return (
+        "… " * (start > SNIPPET_WORDS) + "".join(f"{word} " for word in before),
+        " ".join(written[start:end]),
+        "".join(f" {word}" for word in after) + " …" * (end + SNIPPET_WORDS < len(written)),
+    )
