@@ -11,7 +11,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from privobs.cli._summary import print_summary
 from privobs.config import Config
 from privobs.errors import NotFoundError, PrivobsError
-from privobs.observatory.exports import check_target, export_run
+from privobs.observatory.exports.targets import check_target, export_run
 from privobs.observatory.local import LocalJob
 from privobs.sites.lists import SiteList
 from privobs.store.database import Database
@@ -27,7 +27,7 @@ console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
 
 
 class Crawl:
-    def __init__(self, settings: dict[str, str], workers: int, output: Path | None) -> None:
+    def __init__(self, settings: dict[str, str], workers: int, output: str | None) -> None:
         self.settings, self.workers, self.output = settings, workers, output
         if output:
             check_target(output)

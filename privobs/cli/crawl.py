@@ -1,13 +1,12 @@
 """`privobs crawl` and `privobs resume`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 app = typer.Typer()
 
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="Also export there, as `privobs export` does.")]
+Output = Annotated[str | None, typer.Option("--output", "-o", help="Also export there, as `privobs export` does.")]
 Workers = Annotated[int, typer.Option(min=1, max=256, help="How many processes; one a core is best.")]
 Settings = Annotated[list[str] | None, typer.Option("--set", "-s", metavar="NAME=VALUE", help="A setting.")]
 

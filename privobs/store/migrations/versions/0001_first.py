@@ -16,6 +16,41 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("digest", name=op.f("pk_blobs")),
     )
     op.create_table(
+        "dispatcher",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("holder", sa.Text(), nullable=False),
+        sa.Column("until", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_dispatcher")),
+    )
+    op.create_table(
+        "domain_sets",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("definition", sa.JSON(), nullable=False),
+        sa.Column("confined", sa.Boolean(), nullable=False),
+        sa.Column("pinned", sa.Boolean(), nullable=False),
+        sa.Column("panel", sa.JSON(none_as_null=True), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_domain_sets")),
+        sa.UniqueConstraint("name", name=op.f("uq_domain_sets_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "nodes",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("username", sa.Text(), nullable=False),
+        sa.Column("password", sa.Text(), nullable=True),
+        sa.Column("location", sa.Text(), nullable=True),
+        sa.Column("jobs", sa.Integer(), nullable=False),
+        sa.Column("seen_at", sa.DateTime(), nullable=True),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_nodes")),
+        sa.UniqueConstraint("name", name=op.f("uq_nodes_name")),
+        sa.UniqueConstraint("url", name=op.f("uq_nodes_url")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "runs",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("study", sa.Text(), nullable=False),
@@ -35,6 +70,66 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["derived_from"], ["runs.id"], name=op.f("fk_runs_derived_from"), ondelete="SET NULL"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
         sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "documents",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("domain", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("seen_at", sa.DateTime(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("page_digest", sa.Text(), nullable=False),
+        sa.Column("page_type", sa.Text(), nullable=False),
+        sa.Column("extractor", sa.Text(), nullable=False),
+        sa.Column("missing", sa.Boolean(), nullable=False),
+        sa.Column("unstable", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["digest"], ["blobs.digest"], name=op.f("fk_documents_digest")),
+        sa.ForeignKeyConstraint(["page_digest"], ["blobs.digest"], name=op.f("fk_documents_page_digest")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_documents")),
+        sa.UniqueConstraint("domain", "kind", name=op.f("uq_documents_domain_kind")),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("node_id", sa.Integer(), nullable=True),
+        sa.Column("node", sa.Text(), nullable=True),
+        sa.Column("location", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("stopping_since", sa.Double(), nullable=True),
+        sa.Column("ended_at", sa.Double(), nullable=True),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("log_bytes", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("log", sa.Text(), server_default="", nullable=False),
+        sa.ForeignKeyConstraint(["node_id"], ["nodes.id"], name=op.f("fk_jobs_node_id"), ondelete="SET NULL"),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_jobs_run_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
+    )
+    op.create_index(op.f("ix_jobs_ended_at"), "jobs", ["ended_at"], unique=False)
+    op.create_index(op.f("ix_jobs_run_id"), "jobs", ["run_id"], unique=False)
+    op.create_table(
+        "panel_sites",
+        sa.Column("domain_set_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("domain", sa.Text(), nullable=False),
+        sa.Column("rank", sa.Integer(), nullable=True),
+        sa.Column("country", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["domain_set_id"], ["domain_sets.id"], name=op.f("fk_panel_sites_domain_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("domain_set_id", "position", name=op.f("pk_panel_sites")),
+        sa.UniqueConstraint("domain_set_id", "domain", name=op.f("uq_panel_sites_domain_set_id_domain")),
+    )
+    op.create_table(
+        "reported_statistics",
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("stats", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_reported_statistics_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", name=op.f("pk_reported_statistics")),
     )
     op.create_table(
         "results",
@@ -76,6 +171,63 @@ def upgrade() -> None:
         postgresql_where=sa.text("due IS NOT NULL"),
     )
     op.create_table(
+        "scheduled_studies",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("domain_set_id", sa.Integer(), nullable=False),
+        sa.Column("definition", sa.JSON(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["domain_set_id"], ["domain_sets.id"], name=op.f("fk_scheduled_studies_domain_set_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_scheduled_studies")),
+        sa.UniqueConstraint("name", name=op.f("uq_scheduled_studies_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "summaries",
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("sites", sa.Integer(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_summaries_run_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("run_id", "scope", name=op.f("pk_summaries")),
+    )
+    op.create_table(
+        "workers",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("facts", sa.JSON(), nullable=False),
+        sa.Column("seen_at", sa.Double(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_workers_run_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_workers")),
+    )
+    op.create_index(op.f("ix_workers_run_id"), "workers", ["run_id"], unique=False)
+    op.create_table(
+        "changes",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("document_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=True),
+        sa.Column("change", sa.Text(), nullable=False),
+        sa.Column("seen_at", sa.DateTime(), nullable=False),
+        sa.Column("old_version", sa.Integer(), nullable=False),
+        sa.Column("new_version", sa.Integer(), nullable=False),
+        sa.Column("old_url", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("added", sa.Integer(), nullable=False),
+        sa.Column("removed", sa.Integer(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_changes_document_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_changes_run_id"), ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_changes")),
+    )
+    op.create_index(op.f("ix_changes_change_seen_at"), "changes", ["change", "seen_at"], unique=False)
+    op.create_index(op.f("ix_changes_document_id"), "changes", ["document_id"], unique=False)
+    op.create_index(op.f("ix_changes_run_id_change"), "changes", ["run_id", "change"], unique=False)
+    op.create_index(op.f("ix_changes_size_id_change"), "changes", ["size", "id", "change"], unique=False)
+    op.create_table(
         "evidence",
         sa.Column("result_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -85,4 +237,49 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["digest"], ["blobs.digest"], name=op.f("fk_evidence_digest")),
         sa.ForeignKeyConstraint(["result_id"], ["results.id"], name=op.f("fk_evidence_result_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("result_id", "name", name=op.f("pk_evidence")),
+    )
+    op.create_table(
+        "study_runs",
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("study_id", sa.Integer(), nullable=True),
+        sa.Column("definition", sa.JSON(), nullable=False),
+        sa.Column("list_source", sa.JSON(), nullable=False),
+        sa.Column("filled_at", sa.Double(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("stats", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_study_runs_run_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["scheduled_studies.id"], name=op.f("fk_study_runs_study_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("run_id", name=op.f("pk_study_runs")),
+    )
+    op.create_index(op.f("ix_study_runs_study_id"), "study_runs", ["study_id"], unique=False)
+    op.create_table(
+        "versions",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("document_id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=True),
+        sa.Column("seen_at", sa.DateTime(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("lang", sa.Text(), nullable=True),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("extractor", sa.Text(), nullable=False),
+        sa.Column("indexed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["digest"], ["blobs.digest"], name=op.f("fk_versions_digest")),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_versions_document_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_versions_run_id"), ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_versions")),
+        sa.UniqueConstraint("document_id", "number", name=op.f("uq_versions_document_id_number")),
+    )
+    op.create_index(op.f("ix_versions_run_id"), "versions", ["run_id"], unique=False)
+    op.create_index(
+        "ix_versions_unindexed",
+        "versions",
+        ["id"],
+        unique=False,
+        sqlite_where=sa.text("indexed = 0"),
+        postgresql_where=sa.text("NOT indexed"),
     )

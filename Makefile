@@ -1,0 +1,49 @@
+# Each target sets up all that it needs, on a machine that has Python, make and apt.
+
+PYTHON ?= python3
+STUDY ?= policies
+BIN := .venv/bin
+UV := $(or $(shell command -v uv),.tools/bin/uv)
+
+.PHONY: crawl demo test check install browser test-tools
+
+crawl: install browser
+ifdef DOMAINS
+	$(BIN)/privobs crawl "$$STUDY" --domains "$$DOMAINS"
+else
+	$(BIN)/privobs demo crawl "$$STUDY"
+endif
+
+demo: install browser
+	$(BIN)/privobs demo serve
+
+test: install test-tools
+	$(BIN)/pytest --quiet --numprocesses 2 --dist loadfile
+
+check: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+install: | $(UV)
+	$(UV) sync --locked --quiet
+
+.tools/bin/uv:
+	$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/apt-install python3-venv
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv
+
+# The policies study also works without a browser, so a failure here stops nothing.
+browser: install
+	@$(BIN)/python -c 'from privobs.browser.launch import *; exit(not find_browser(Config.load()))' \
+		|| scripts/apt-install chromium-headless-shell || true
+
+test-tools:
+	@command -v chromium-headless-shell >/dev/null || scripts/apt-install chromium-headless-shell
+	@command -v chromium >/dev/null || scripts/apt-install chromium
+	@command -v firefox-esr >/dev/null || scripts/apt-install firefox-esr
+	@command -v npm >/dev/null || scripts/apt-install npm
+	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || command -v initdb >/dev/null || scripts/apt-install postgresql
+	npm ci --prefix tests --silent --no-audit --no-fund
+
+export STUDY DOMAINS

@@ -1,0 +1,54 @@
+"""What `privobs explain` prints."""
+
+import json
+from pathlib import Path
+
+from privobs.cli._terminal import harmless
+from privobs.config import Config
+from privobs.errors import NotFoundError
+from privobs.sites.names import clean_domain
+from privobs.store.database import Database
+from privobs.store.results import TRAIL, StoredResult, list_evidence, read_evidence, site_results
+from privobs.store.runs import find_run
+
+LONGEST_VALUE = 300
+
+
+def explain_site(entry: str, reference: str | None, out: str | None) -> None:
+    database, domain = Database(Config.load()), clean_domain(entry)
+    bare = domain.removeprefix("www.")
+    results = site_results(database, domain) or site_results(database, f"www.{bare}" if bare == domain else bare)
+    if reference:
+        run_id = find_run(database, reference).id
+        results = [result for result in results if result.run_id == run_id]
+    if not results:
+        raise NotFoundError(f"{f'Run {reference}' if reference else database} has no result for {domain}.")
+    newest: dict[str, StoredResult] = {}
+    for result in results:
+        newest.setdefault(find_run(database, result.run_id).study.name, result)
+    for study, result in newest.items():
+        print(f"{result.item['domain']}: {study}, run {result.run_id}")
+        _print_fields(result)
+        if trail := read_evidence(database, result.id, TRAIL):
+            print("\nTrail", *(f"  {harmless(line)}" for line in trail.body.decode().splitlines()), sep="\n")
+        _print_evidence(database, result, Path(out, f"{study}-{result.run_id}") if out else None)
+        print()
+
+
+def _print_fields(result: StoredResult) -> None:
+    width = max(map(len, result.item))
+    for key, value in result.item.items():
+        if value is not None and key != "domain":
+            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            print(f"  {key:{width}}  {harmless(text[:LONGEST_VALUE])}{'…' * (len(text) > LONGEST_VALUE)}")
+
+
+def _print_evidence(database: Database, result: StoredResult, folder: Path | None) -> None:
+    files = [file for file in list_evidence(database, result.id) if file.name != TRAIL]
+    if files:
+        print(f"\nEvidence ({f'saved in {folder}' if folder else 'save it with --out FOLDER'})")
+    for file in files:
+        print(f"  {file.name}, {file.size:,} bytes")
+        if folder and (kept := read_evidence(database, result.id, file.name)):
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / Path(file.name).name).write_bytes(kept.body)

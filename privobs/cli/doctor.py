@@ -1,0 +1,70 @@
+"""`privobs doctor`."""
+
+import typer
+
+from privobs.config import Config
+from privobs.errors import PrivobsError
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel="Set up and check")
+def doctor() -> None:
+    """Check the database, the browser, the lists and the classifier. Exits with 1 if one does not work."""
+    config, healthy = Config.load(), True
+    for name, check in {"database": _database, "browser": _browser, "lists": _lists, "classifier": _classifier}.items():
+        try:
+            print(f"ok    {name}: {check(config)}")
+        except (PrivobsError, OSError) as error:
+            print(f"FAIL  {name}: {error}")
+            healthy = False
+    raise typer.Exit(0 if healthy else 1)
+
+
+def _database(config: Config) -> str:
+    from privobs.store.database import Database
+    from privobs.store.runs import State, list_runs
+
+    database = Database(config)
+    return f"{database}; unfinished runs: {len(list_runs(database, state=State.OPEN))}"
+
+
+def _browser(config: Config) -> str:
+    import asyncio
+
+    from playwright.async_api import async_playwright
+
+    from privobs.browser.launch import find_browser, launch
+    from privobs.browser.proxy import GuardProxy
+    from privobs.sites.network import Network
+
+    async def version() -> str:
+        proxy = GuardProxy(Network(config))
+        try:
+            async with (
+                async_playwright() as playwright,
+                await launch(playwright, config, await proxy.start()) as browser,
+            ):
+                return browser.version
+        finally:
+            await proxy.close()
+
+    return f"Chromium {asyncio.run(version())} at {find_browser(config)}"
+
+
+def _lists(config: Config) -> str:
+    from privobs.languages import LANGUAGES, vocabulary
+    from privobs.tracking.list_cache import DEFAULT, ListCache
+
+    vocabulary(*LANGUAGES)
+    cached = {name: ListCache(config).current(name) for name in DEFAULT}
+    states = (f"{name} {f'of {kept.downloaded.date()}' if kept else 'on first use'}" for name, kept in cached.items())
+    return f"keywords in {len(LANGUAGES)} languages; {', '.join(states)}"
+
+
+def _classifier(config: Config) -> str:
+    from privobs.pages.page import Page
+    from privobs.policies.classifier import classify
+
+    classify(Page("https://example.test/", b"", "<p>Any text"))
+    return "the weights load"

@@ -1,0 +1,64 @@
+"""`privobs studies`, `privobs runs` and `privobs explain`."""
+
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel="Crawl")
+def studies(name: Annotated[str | None, typer.Argument(help="Show this one's arguments and fields.")] = None) -> None:
+    """List the studies that can be crawled."""
+    from privobs.cli._terminal import print_table
+    from privobs.studies.catalog import built_in_studies, find_study
+
+    if name is None:
+        print_table(["Study", "Question"], [(study.name, study.question) for study in built_in_studies().values()])
+        return
+    study = find_study(name)
+    print(study.question, end="\n\n")
+    if study.arguments:
+        rows = [(each.name, each.default, each.description, ", ".join(each.choices)) for each in study.arguments]
+        print_table(["Argument", "Default", "Meaning", "Choices"], rows)
+        print()
+    print_table(["Field", "Type", "Meaning"], [(field.key, field.type, field.description) for field in study.fields])
+
+
+@app.command(rich_help_panel="Read results")
+def runs(limit: Annotated[int, typer.Option(min=1, help="How many, newest first.")] = 30) -> None:
+    """List the runs."""
+    from privobs.cli._terminal import print_table
+    from privobs.config import Config
+    from privobs.store.database import Database
+    from privobs.store.results import count_results
+    from privobs.store.runs import list_runs
+
+    database = Database(Config.load())
+    rows = [
+        (
+            run.id,
+            run.study.name,
+            run.state,
+            f"{count_results(database, run.id):,} of {run.size:,}",
+            f"{run.created_at:%Y-%m-%d %H:%M}",
+            run.source[:40],
+        )
+        for run in list_runs(database, limit=limit)
+    ]
+    if rows:
+        print_table(["Run", "Study", "State", "Sites", "Started (UTC)", "List"], rows)
+    else:
+        print(f"There is no run in {database} yet. Start one with `privobs crawl`.")
+
+
+@app.command(rich_help_panel="Read results")
+def explain(
+    domain: Annotated[str, typer.Argument(help="A site, as it was listed.")],
+    run: Annotated[str | None, typer.Option(help="An id or `latest`; by default the newest of each study.")] = None,
+    out: Annotated[str | None, typer.Option(metavar="FOLDER", help="Also save the evidence there.")] = None,
+) -> None:
+    """Show a site's results, how they came about, and the evidence that is kept."""
+    from privobs.cli._explaining import explain_site
+
+    explain_site(domain, run, out)

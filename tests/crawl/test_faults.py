@@ -1,0 +1,125 @@
+"""Whatever happens to a crawl, each site ends with exactly one result."""
+
+import json
+import os
+import resource
+import signal
+import subprocess
+import time
+
+import pytest
+
+from privobs.demo.server import Reply
+from privobs.store.database import Database
+from privobs.store.results import count_results, run_results
+from privobs.store.runs import State, find_run
+from tests.support.crawling import BIN, ROOT, TITLES, scrapy_crawl
+
+QUICK = ("-s", "PRIVOBS_LEASE_SECONDS=2", "-s", "DOWNLOAD_DELAY=0")
+DOMAINS = [f"site-{number}.test" for number in range(60)]
+
+
+@pytest.fixture(autouse=True)
+def _any_site_loads(web):
+    web.fallback = lambda request: Reply(f"<title>{request.host}</title>")
+
+
+def start(*words, **options):
+    command = [BIN / "scrapy", "runspider", TITLES, "-a", f"domains={','.join(DOMAINS)}", *QUICK, *words]
+    return subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True, **options)
+
+
+def wait_for_results(database, process):
+    while count_results(database, 1) < 5:
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.05)
+
+
+def statuses(database):
+    return [(result.item["domain"], result.item["index_status"]) for result in run_results(database, 1)]
+
+
+def test_a_crawl_that_is_killed_and_resumed_has_every_site_once(database, privobs, tmp_path):
+    with start("-a", "pause=300", "-s", "PRIVOBS_SITES_AT_ONCE=4") as crawl:
+        wait_for_results(database, crawl)
+        crawl.kill()
+    assert count_results(database, 1) < len(DOMAINS)
+    privobs("resume", "--workers", 2, "-o", "out.jsonl", *QUICK)
+    rows = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
+    assert sorted((row["domain"], row["title"]) for row in rows) == sorted(zip(DOMAINS, DOMAINS, strict=True))
+    assert find_run(database, 1).state is State.DONE
+
+
+def test_a_crawl_that_is_interrupted_hands_its_sites_back_and_keeps_its_settings(web, config, privobs):
+    database = Database(config)
+    web.page(f"//{DOMAINS[-1]}/robots.txt", Reply("User-agent: *\nDisallow: /", content_type="text/plain"))
+    settings = ("-s", "PRIVOBS_SITES_AT_ONCE=4", "-s", "PRIVOBS_LEASE_SECONDS=1000", "-s", "ROBOTSTXT_OBEY=False")
+    with start("-a", "pause=300", *settings) as crawl:
+        wait_for_results(database, crawl)
+        crawl.send_signal(signal.SIGINT)
+        assert "Traceback" not in crawl.stderr.read()
+    privobs("resume", "1")
+    assert statuses(database) == [(domain, "OK") for domain in sorted(DOMAINS)]
+
+
+def test_a_site_that_kills_its_worker_ends_as_crashed_and_takes_no_other_with_it(web, config, privobs):
+    web.page("//poison.test/", "<title>kills its worker</title>")
+    privobs("crawl", TITLES, "--domains", "a.test,poison.test,z.test", "-a", "pause=200", *QUICK)
+    assert statuses(Database(config)) == [("a.test", "OK"), ("poison.test", "CRASHED"), ("z.test", "OK")]
+
+
+def test_a_full_disk_stops_the_run_and_it_resumes(web, config, privobs):
+    web.fallback = lambda _: Reply(f"<title>large</title>{os.urandom(100_000).hex()}")
+
+    def fill_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2_000_000, 2_000_000))
+
+    with start("-s", "PRIVOBS_SITES_AT_ONCE=4", preexec_fn=fill_disk) as crawl:
+        log = crawl.stderr.read()
+    assert crawl.returncode == 1
+    assert "Cannot write to the database" in log
+    assert "privobs resume 1" in log
+    privobs("resume", *QUICK)
+    assert statuses(Database(config)) == [(domain, "OK") for domain in sorted(DOMAINS)]
+
+
+def test_a_node_that_loses_its_network_for_a_while_blames_no_site(web, tmp_path):
+    healthy, ends = web.fallback, []
+
+    def cut_off(request):
+        ends.append(time.monotonic() + 1.5)
+        return Reply(fault="reset") if time.monotonic() < ends[0] else healthy(request)
+
+    web.fallback = cut_off
+    settings = {"PRIVOBS_SITES_AT_ONCE": 4, "PRIVOBS_OUTAGE_SITES": 4, "PRIVOBS_OUTAGE_SECONDS": 2}
+    rows = scrapy_crawl(web, tmp_path, TITLES, DOMAINS, settings=settings, env={"PATH": "", "HOME": str(tmp_path)})
+    assert {row["index_status"] for row in rows.values()} == {"OK"}
+    assert len(rows) == len(DOMAINS)
+
+
+def test_without_a_browser_the_crawl_says_so_once_and_marks_what_it_could_not_judge(web, tmp_path):
+    for name in ("a", "b"):
+        web.page(f"//{name}.test/", "<div id=app></div><script src=app.js></script>")
+    rows = scrapy_crawl(web, tmp_path, TITLES, ["a.test", "b.test", "c.test"], env={"PATH": "", "HOME": str(tmp_path)})
+    outcomes = [(rows[name]["index_status"], rows[name]["has_title"]) for name in sorted(rows)]
+    assert outcomes == [("NO_BROWSER", None), ("NO_BROWSER", None), ("OK", True)]
+    assert (tmp_path / "crawl.log").read_text().count("No Chromium was found") == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ([], "-a domains="),
+        (["-a", "domains=sites.txt"], "sites.txt"),
+        (["-a", "domains=a.test", "-a", "kind=terms"], "no argument 'kind'"),
+    ],
+)
+def test_a_bad_start_is_one_clear_line_and_leaves_an_earlier_output_whole(tmp_path, words, message):
+    (tmp_path / "out.jsonl").write_text("precious")
+    environment = os.environ | {"SCRAPY_SETTINGS_MODULE": "privobs.settings"}
+    command = [BIN / "scrapy", "crawl", "policies", "-O", "out.jsonl", *words]
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.returncode != 0
+    assert message in done.stderr.splitlines()[-1]
+    assert "Traceback" not in done.stderr
+    assert (tmp_path / "out.jsonl").read_text() == "precious"
