@@ -23,6 +23,9 @@ class Scratch:
         self.path.mkdir(mode=0o700)
         atexit.register(self.remove)
 
+    def processes(self) -> list[psutil.Process]:
+        return _browser_processes(self.path)
+
     def remove(self) -> None:
         """Also ends the browser, if it still runs."""
         atexit.unregister(self.remove)

@@ -1,0 +1,40 @@
+"""A banner's part in a visit: finding it, however late, answering it, and keeping the evidence."""
+
+from collections.abc import Iterable
+
+from playwright.async_api import Page
+
+from privobs.browser.banners import BannerOperator
+from privobs.browser.consent import CHOICE_PHASES, Banner, Choice
+from privobs.browser.platforms import Platform
+from privobs.browser.tab import Tab
+
+
+async def answer_banner(tab: Tab, choice: Choice, platforms: Iterable[Platform]) -> Banner | None:
+    """An answer begins a phase of its own, "refusal" or "acceptance", so that the last holds only what came before."""
+    operator = await BannerOperator.find(tab.page, platforms)
+    if choice == "find":
+        return operator.banner if operator else None
+    if operator is None:
+        await tab.settle()  # some banners take their time
+        if (operator := await BannerOperator.find(tab.page, platforms)) is None:
+            return None
+    banner = operator.banner
+    banner.before = await tab.screenshot()
+    tab.begin(CHOICE_PHASES[choice]).clicks = banner.clicks
+    await (operator.refuse() if choice == "reject" else operator.accept())
+    if banner.clicks:
+        await tab.settle()  # the site may still be telling its server
+        banner.after = await tab.screenshot()
+    return banner
+
+
+async def pass_wall(page: Page, platforms: Iterable[Platform]) -> bool:
+    """Answers a banner that stands in place of the page, refusing if it can. One that only covers the page is left."""
+    operator = await BannerOperator.find(page, platforms)
+    if operator is None or not operator.banner.is_wall:
+        return False
+    if await operator.refuse():
+        return True
+    operator = await BannerOperator.find(page, platforms)
+    return operator is not None and await operator.accept()

@@ -1,0 +1,212 @@
+"""Answering a consent banner as a visitor would: with clicks, never by hiding it or calling its API."""
+
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from typing import Self
+
+from playwright.async_api import Error, Page
+
+from privobs.browser.consent import Banner, BannerType
+from privobs.browser.dialogue import Dialogue
+from privobs.browser.layers import Control, Layer
+from privobs.browser.observations import Click, host_of
+from privobs.browser.platforms import Platform
+from privobs.sites.names import same_site
+
+MAX_STEPS = 10
+MAX_OPENINGS = 4
+MAX_PURPOSES = 60
+OPENING_SECONDS = 10  # for a layer that has to be fetched
+WALL_CHARACTERS = 400
+
+
+class _StuckError(Exception):
+    """Its message says why the choice could not be made."""
+
+
+class BannerOperator:
+    """Gives one answer, and fills in `banner`. A banner that comes back after a reload is not answered again."""
+
+    def __init__(self, dialogue: Dialogue, layer: Layer) -> None:
+        self._dialogue = dialogue
+        self.banner = Banner(
+            _type_of(layer), layer.platform, layer.prose, asks=bool(layer.roles & {"accept", "reject"})
+        )
+        in_page = layer.length if layer.document == dialogue.survey.document else 0
+        self.banner.is_wall = dialogue.survey.length - in_page < WALL_CHARACTERS
+        self._note_purposes(layer)
+
+    @classmethod
+    async def find(cls, page: Page, platforms: Iterable[Platform]) -> Self | None:
+        dialogue = Dialogue(page, platforms)
+        return cls(dialogue, layer) if (layer := await dialogue.start()) else None
+
+    async def refuse(self) -> bool:
+        return await self._answer(self._refusing_step)
+
+    async def accept(self) -> bool:
+        return await self._answer(self._accepting_step)
+
+    async def _answer(self, step: Callable[[Layer], Awaitable[bool]]) -> bool:
+        """Each step returns whether the banner is done with."""
+        page, url = self._dialogue.page, self._dialogue.page.url
+        try:
+            for _ in range(MAX_STEPS):
+                if (layer := self._dialogue.layer) is None:
+                    raise _StuckError("it went away unanswered")
+                self._note_purposes(layer)
+                if await step(layer):
+                    break
+            else:
+                raise _StuckError("its layers do not end")
+            if not (self.banner.is_wall or same_site(host_of(url), host_of(page.url))):
+                raise _StuckError("the answer leads away from the site")
+        except _StuckError as stuck:
+            self.banner.problem = str(stuck)
+            if page.url.partition("#")[0] != url.partition("#")[0]:
+                with suppress(Error):
+                    await page.go_back(wait_until="domcontentloaded")
+        else:
+            self.banner.answered = True
+        return self.banner.answered
+
+    async def _accepting_step(self, layer: Layer) -> bool:
+        accepts = layer.with_role("accept")
+        if accepts and not self._any_pressed(layer, accepts):
+            return await self._decide_each(layer, accepts, "accept")
+        if accepts and (save := layer.save_button) and not self._any_pressed(layer, [save]):
+            return await self._decide(layer, save, "save")
+        if not layer.roles & {"accept", "reject", "settings"} and (closes := layer.with_role("close")):
+            return await self._decide(layer, closes[0], "close")
+        await self._open_settings(layer, "it stayed open" if accepts else "it offers no way to accept")
+        return False
+
+    async def _refusing_step(self, layer: Layer) -> bool:
+        refusals = self._on_site(layer.with_role("reject"))
+        refused = self._any_pressed(layer, refusals)
+        if refusals and not refused:
+            return await self._decide_each(layer, refusals, "reject")
+        saw_purposes = layer.shows_toggles or any(click.role == "toggle" for click in self.banner.clicks)
+        if (save := layer.save_button) and not self._any_pressed(layer, [save]) and (saw_purposes or refused):
+            layer = await self._untick(layer)
+            if tab := self._unpressed(layer, [each for each in layer.controls if each.opens_legitimate_interest]):
+                await self._open(layer, tab, tries=1)
+                return False
+            return await self._decide(layer, layer.save_button or save, "save")
+        if "pay" in layer.roles and not refusals:
+            self.banner.type = BannerType.PAY_OR_CONSENT
+        was_answered = refused or (save is not None and self._any_pressed(layer, [save]))
+        await self._open_settings(layer, "it stayed open" if was_answered else "no way to refuse was found")
+        return False
+
+    async def _decide_each(self, layer: Layer, controls: list[Control], role: str) -> bool:
+        """Presses the best of the controls. Where there is none for all purposes, presses that of each."""
+        best = controls[0]
+        alike = [each for each in controls if each.wording == best.wording and not each.covered]
+        for control in alike[1:MAX_PURPOSES] if layer.save_button else ():
+            self._note_click(control.wording, role)
+            await self._dialogue.click(layer, control)
+        return await self._decide(layer, best, role)
+
+    async def _decide(self, layer: Layer, control: Control, role: str) -> bool:
+        """Presses what should end the dialogue, and tells whether it did."""
+        dialogue = self._dialogue
+        document, stored = dialogue.survey.document, await dialogue.stored_choice()
+        # "Reject all" above a list of purposes may only untick them. Saving is safe where they can be checked.
+        then_save = role != "save" and layer.save_button is not None
+
+        def took() -> bool:
+            now = dialogue.layer
+            return now is None or self._asks_anew(now) or (then_save and now != layer)
+
+        self._note_click(control.wording, role)
+        checkable = then_save and layer.shows_toggles
+        changed = await dialogue.press(layer, control, took, tries=1 if checkable else 3)
+        await dialogue.hold_still()
+        if dialogue.survey.document != document or (now := dialogue.layer) is None:
+            return True
+        if then_save and (changed or checkable) and now.save_button:
+            return False
+        # A panel that stays for good, or a confirmation with an "OK", is believed if a choice was stored.
+        asks = self._asks_anew(now) and bool(now.roles & {"reject", "save", "pay"})
+        if not asks and await dialogue.stored_choice() != stored:
+            return True
+        if not changed:
+            raise _StuckError(f"“{control.wording}” had no effect")
+        return False
+
+    def _asks_anew(self, layer: Layer) -> bool:
+        return any(
+            self._dialogue.is_new(layer, each) for each in layer.controls if each.role in ("accept", "reject", "save")
+        )
+
+    async def _open_settings(self, layer: Layer, otherwise: str) -> None:
+        control = self._unpressed(layer, self._on_site(layer.with_role("settings")))
+        if control is None or sum(click.role == "settings" for click in self.banner.clicks) >= MAX_OPENINGS:
+            raise _StuckError(otherwise)
+        await self._open(layer, control)
+
+    async def _open(self, layer: Layer, control: Control, tries: int = 3) -> None:
+        """Presses what should show more. The next layer may take a while, with none shown meanwhile."""
+        dialogue = self._dialogue
+        self._note_click(control.wording, "settings")
+        await dialogue.press(layer, control, lambda: _outline(dialogue.layer) != _outline(layer), tries)
+
+        def has_arrived() -> bool:
+            now = dialogue.layer
+            return now is not None and not all(each.covered for each in now.controls)
+
+        await dialogue.wait(OPENING_SECONDS, has_arrived)
+        await dialogue.hold_still()
+        if dialogue.layer is None:
+            raise _StuckError(f"“{control.wording}” led to no choice")
+
+    async def _untick(self, layer: Layer) -> Layer:
+        """Nothing is saved while an optional purpose is still on. A master switch can need two clicks."""
+        for by_mouse in (False, False, True):
+            if not layer.ticked:
+                return layer
+            for toggle in await self._dialogue.flip(layer, layer.to_flip(), by_mouse=by_mouse):
+                self._note_click(toggle.label, "toggle")
+            layer = self._dialogue.layer or layer
+        if layer.ticked:
+            raise _StuckError(f"“{layer.ticked[0].label}” cannot be switched off")
+        return layer
+
+    def _note_purposes(self, layer: Layer) -> None:
+        """Only as the site set them, before any click here changed them."""
+        if self.banner.type is BannerType.ACCEPT_ONLY and layer.roles & {"reject", "save"}:
+            self.banner.type = BannerType.ACCEPT_SETTINGS  # its link did lead to settings
+        if layer.shows_toggles and not any(click.role in ("accept", "reject") for click in self.banner.clicks):
+            labels = (toggle.label for toggle in layer.ticked)
+            self.banner.pre_ticked = list(dict.fromkeys([*(self.banner.pre_ticked or ()), *labels]))
+
+    def _note_click(self, text: str, role: str) -> None:
+        self.banner.clicks.append(Click(text, role, time.time()))
+
+    def _any_pressed(self, layer: Layer, controls: list[Control]) -> bool:
+        return any(self._dialogue.was_pressed(layer, control) for control in controls)
+
+    def _unpressed(self, layer: Layer, controls: list[Control]) -> Control | None:
+        return next((control for control in controls if not self._dialogue.was_pressed(layer, control)), None)
+
+    def _on_site(self, controls: list[Control]) -> list[Control]:
+        """A link to an advertising industry's opt-out page is no answer to this site."""
+        site = host_of(self._dialogue.page.url)
+        return [each for each in controls if not each.href or same_site(host_of(each.href), site)]
+
+
+def _outline(layer: Layer | None) -> object:
+    """What a layer offers, whatever has the focus."""
+    return layer and ([(each.id, each.text, each.covered) for each in layer.controls], layer.toggles)
+
+
+def _type_of(layer: Layer) -> BannerType:
+    if "reject" in layer.roles:
+        return BannerType.ACCEPT_REJECT
+    if "pay" in layer.roles:
+        return BannerType.PAY_OR_CONSENT
+    if layer.save_button or any(not each.href for each in layer.with_role("settings")):
+        return BannerType.ACCEPT_SETTINGS
+    return BannerType.ACCEPT_ONLY

@@ -1,0 +1,2 @@
+// The element that survey.js gave this number.
+(number) => window[Symbol.for("privobs.survey")].elements[number];

@@ -1,0 +1,212 @@
+// Lists the parts of a document that could be a consent banner, with their text, controls and toggles. It knows no
+// language: what they mean is judged in Python. Elements are numbered, so that they can be operated later.
+({ platforms, inherited, isFrame }) => {
+  const MAX = { elements: 100_000, depth: 400, boxes: 80, controls: 200, toggles: 2000, prose: 2000, frames: 8 };
+  const CONTROL = `a, button, summary, input[type=button], input[type=submit], input[type=image], [onclick],
+    [role=button], [role=link], [role=tab]`;
+  const BOX_INPUT = "input[type=checkbox], input[type=radio]";
+  const TOGGLE = `${BOX_INPUT}, [role=switch], [role=checkbox], [role=radio], [aria-checked]`;
+  const FIELD = "input[type=email], input[type=password], input[type=tel], input[name*=mail i]";
+  const NAMED = /cookie|consent|gdpr|rgpd|dsgvo|privacy|\bcmp|\bcc[-_]/i;
+  const state = (words) => new RegExp(`(^|[-_ ])(${words})($|[-_ ])`, "i");
+  const [ON, OFF] = [state("on|active|checked|enabled|selected|true"), state("off|inactive|unchecked|false")];
+
+  const registry = (window[Symbol.for("privobs.survey")] ??= { numbers: new WeakMap(), elements: [] });
+  const number = (element) => {
+    if (!registry.numbers.has(element)) registry.numbers.set(element, registry.elements.push(element) - 1);
+    return registry.numbers.get(element);
+  };
+  const shadowOf = (element) => element.shadowRoot ?? window[Symbol.for("privobs")]?.shadowRoots.get(element);
+  const childrenOf = (element) => {
+    const slotted = element.localName === "slot" ? element.assignedNodes({ flatten: true }) : [];
+    return slotted.length ? slotted : (shadowOf(element) ?? element).childNodes;
+  };
+  const tidy = (text, length) => (text ?? "").replace(/\s+/g, " ").trim().slice(0, length).toWellFormed();
+  const attributes = (element, pattern) =>
+    [...element.attributes].filter(({ name }) => pattern.test(name)).map(({ value }) => value.slice(0, 200)).join(" ");
+
+  // Whether a visitor could see the element, if need be after scrolling.
+  const inView = (node) => {
+    let rect = node.element.getBoundingClientRect();
+    const meets = (other) =>
+      Math.min(rect.right, other.right) - Math.max(rect.left, other.left) > 1 &&
+      Math.min(rect.bottom, other.bottom) - Math.max(rect.top, other.top) > 1;
+    let position = node.style.position;
+    for (let above = node.parent; position !== "fixed" && above?.parent?.parent; above = above.parent) {
+      if (position === "absolute" && above.style.position === "static") continue;
+      position = above.style.position;
+      if (above.style.overflow === "visible" || /^(inline|contents)$/.test(above.style.display)) continue;
+      const outer = above.element.getBoundingClientRect();
+      if (/auto|scroll/.test(above.style.overflow) && rect.width > 1) rect = outer;
+      else if (!meets(outer)) return false;
+    }
+    if (position === "fixed") return meets({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+    return meets({ left: -scrollX, top: -scrollY, right: innerWidth, bottom: Infinity });
+  };
+
+  const nodes = new Map();
+  const isCovered = (node) => {
+    const { x, y, width, height } = node.element.getBoundingClientRect();
+    const point = [x + width / 2, y + height / 2];
+    let top = document.elementFromPoint(...point);
+    for (let inner; top && (inner = shadowOf(top)?.elementFromPoint(...point)) && inner !== top; ) top = inner;
+    const isWithin = (inner, outer) => inner && (inner === outer || isWithin(inner.parent, outer));
+    const hit = nodes.get(top);
+    return Boolean(hit) && !isWithin(hit, node) && !isWithin(node, hit) && hit.float !== node.float;
+  };
+
+  const labelOf = (element) => {
+    const texts = [element.getAttribute("aria-label"), [...(element.labels ?? [])].map((each) => each.textContent).join(" ")];
+    for (let above = element, steps = 0; above && steps < 4; above = above.parentElement, steps++) {
+      texts.push(above.textContent);
+    }
+    return texts.map((text) => tidy(text?.slice(0, 1000), 80)).find((text) => /\p{L}{2}/u.test(text)) ?? "";
+  };
+
+  const [words, prose, controls, toggles, boxes, frames] = [[], [], [], [], [], []];
+  const count = { prose: 0, fields: 0, landmarks: 0, buttons: 0, claimed: 0 };
+  const present = platforms.filter(({ name }) => name === inherited);
+  const anyContainer = platforms.map(({ container }) => container).join() || ":not(*)";
+
+  const addToggle = (element, shown, on) => {
+    const isRadio = element.matches("[type=radio], [role=radio]");
+    if (on === undefined && !element.matches(BOX_INPUT) && element.querySelector(BOX_INPUT)) return;
+    toggles.push({
+      id: number(element),
+      on: on ?? (element.matches(BOX_INPUT) ? element.checked : /true|mixed/.test(element.ariaChecked)),
+      locked: element.matches(":disabled, [aria-disabled=true], [readonly]"),
+      label: labelOf(element),
+      group: isRadio ? tidy(element.name, 100) || `#${number(element.parentElement ?? element)}` : null,
+      value: tidy(element.getAttribute("value"), 40),
+      shown,
+    });
+  };
+
+  // A switch that is only styled: its state is in its class.
+  const styledState = (element) => {
+    const names = attributes(element, /^(class|data-state|aria-pressed)$/);
+    if (!/switch|toggle/i.test(names) || element.offsetWidth > 120 || element.hasAttribute("aria-expanded")) return;
+    if (element.querySelector(TOGGLE) || element.closest(`label:has(input), ${TOGGLE}`)) return;
+    return OFF.test(names) ? false : ON.test(names) || undefined;
+  };
+
+  const looksClickable = ({ element, style, parent }) =>
+    element.matches(CONTROL) ||
+    (style.cursor === "pointer" && parent?.style.cursor !== "pointer" && !element.control && !shadowOf(element)) ||
+    (/(^|[-_ ])(btn|button)($|[-_ ])/i.test(attributes(element, /^(class|id)$/)) && !element.firstElementChild);
+
+  const describeControl = (node, text) => {
+    const { element } = node;
+    const link = element.localName === "a" && /^https?:/.test(element.href) && !element.getAttribute("href").startsWith("#");
+    const leaves = link && element.href.split("#")[0] !== location.href.split("#")[0];
+    const rules = present.flatMap((platform) => Object.entries(platform.controls));
+    return {
+      id: number(element),
+      text: tidy(text || (element.localName === "input" && (element.value || element.alt)) || "", 200),
+      label: tidy(element.getAttribute("aria-label") || element.title || element.querySelector("img")?.alt, 200),
+      names: tidy(attributes(element, /^(id|class|name|part|onclick|data-.*)$/), 400),
+      state: tidy(attributes(element, /^(class|aria-pressed|aria-selected|aria-expanded)$/), 400),
+      href: leaves ? tidy(element.href, 2000) : null,
+      rule: rules.find(([, selector]) => element.matches(selector))?.[0] ?? null,
+      disabled: element.matches(":disabled, [aria-disabled=true]"),
+      covered: isCovered(node),
+    };
+  };
+
+  const walk = (element, parent, depth) => {
+    if (nodes.size > MAX.elements || depth > MAX.depth || /^(script|style|head|template|noscript)$/.test(element.localName)) return;
+    const style = getComputedStyle(element);
+    const hidden = style.display === "none" || style.opacity === "0" || style.contentVisibility === "hidden";
+    if (element.matches(TOGGLE)) addToggle(element, style.visibility === "visible");
+    if (hidden) return element.querySelectorAll(TOGGLE).forEach((inner) => addToggle(inner, false));
+    const visible = style.visibility === "visible";
+    const node = { element, style, parent, float: parent?.float };
+    nodes.set(element, node);
+    const floats =
+      style.position === "fixed" ||
+      element.matches("dialog, [role=dialog], [role=alertdialog], [aria-modal=true]") ||
+      (!node.float && (style.position === "sticky" || (style.position === "absolute" && style.zIndex >= 100)));
+    if (floats) node.float = node;
+    const platform = element.matches(anyContainer) && platforms.find(({ container }) => element.matches(container));
+    if (platform && !present.includes(platform)) present.push(platform);
+    const names = depth > 1 ? `${element.localName} ${attributes(element, /^(id|class|aria-label|title|data-testid)$/)}` : "";
+    node.platform = platform?.name ?? parent?.platform;
+    node.names = NAMED.test(names) ? tidy(`${names} ${parent?.names ?? ""}`, 400) : parent?.names;
+    if (element.localName === "iframe") {
+      if (visible && (node.float || node.names || node.platform || isFrame) && inView(node)) {
+        frames.push({ id: number(element), platform: node.platform ?? inherited, covered: isCovered(node) });
+      }
+      return;
+    }
+
+    const start = { ...count, words: words.length, pieces: prose.length, controls: controls.length, toggles: toggles.length };
+    const styled = styledState(element);
+    if (styled !== undefined && !element.matches(TOGGLE)) addToggle(element, visible, styled);
+    if (visible && element.matches(FIELD)) count.fields++;
+    if (visible && element.matches("main, nav, article, [role=main], [role=navigation]")) count.landmarks++;
+    const closed = element.localName === "details" && !element.open;
+    for (const child of element.localName === "svg" ? [] : childrenOf(element)) {
+      if (child.nodeType === Node.ELEMENT_NODE) {
+        if (closed && child.localName !== "summary") child.querySelectorAll(TOGGLE).forEach((inner) => addToggle(inner, false));
+        else walk(child, node, depth + 1);
+      } else if (child.nodeType === Node.TEXT_NODE && visible && child.data.trim()) {
+        const text = child.data.trim().slice(0, MAX.prose);
+        words.push(text);
+        prose.push(text);
+        count.prose += text.length;
+      }
+    }
+
+    const isLeaf = controls.length === start.controls && toggles.length === start.toggles;
+    if (visible && isLeaf && count.prose - start.prose <= 200 && looksClickable(node)) {
+      controls.push({ node, text: words.slice(start.words).join(" ") });
+      prose.length = start.pieces;
+      count.prose = start.prose;
+      count.buttons += element.localName !== "a" || !/^(https?:|\/)/.test(element.getAttribute("href"));
+      return;
+    }
+    // The smallest block that holds a button and a sentence: a banner that neither floats nor says what it is.
+    const isBlock = count.buttons - start.buttons > count.claimed - start.claimed && count.prose - start.prose >= 40;
+    if (isBlock) count.claimed = start.claimed + count.buttons - start.buttons;
+    const isRoot = isFrame && depth === 0;
+    const controlCount = controls.length - start.controls;
+    if (!controlCount || !(platform || floats || NAMED.test(names) || isBlock || isRoot)) return;
+    const holdsPage = count.landmarks > start.landmarks && !NAMED.test(node.names ?? "") && element.role !== "dialog";
+    boxes.push({
+      id: number(element),
+      platform: node.platform ?? inherited,
+      floating: (isFrame || floats) && (isRoot || (floats && !holdsPage)),
+      names: node.names ?? "",
+      prose: tidy(prose.slice(start.pieces, start.pieces + 200).join(" "), MAX.prose),
+      length: count.prose - start.prose,
+      has_field: count.fields > start.fields,
+      controls: [start.controls, controls.length],
+      toggles: [start.toggles, toggles.length],
+    });
+  };
+  if (document.documentElement) walk(document.documentElement, null, 0);
+
+  const rank = (box) => 4 * Boolean(box.platform) + 2 * box.floating + Boolean(box.names);
+  const described = new Map();
+  const describe = ({ node, text }) => {
+    if (!described.has(node)) described.set(node, inView(node) && describeControl(node, text));
+    return described.get(node);
+  };
+  const ends = (list, length) => (list.length > length ? [...list.slice(0, length / 2), ...list.slice(-length / 2)] : list);
+  const isBrief = (animation) => animation.playState === "running" && animation.effect?.getComputedTiming().endTime < 3000;
+  return JSON.stringify({
+    document: performance.timeOrigin,
+    length: count.prose,
+    moving: document.getAnimations().some(isBrief),
+    frames: frames.sort((a, b) => Boolean(b.platform) - Boolean(a.platform)).slice(0, MAX.frames),
+    boxes: boxes
+      .sort((a, b) => rank(b) - rank(a))
+      .slice(0, MAX.boxes)
+      .map((box) => ({
+        ...box,
+        controls: ends(controls.slice(...box.controls), MAX.controls).map(describe).filter(Boolean),
+        toggles: toggles.slice(...box.toggles).slice(0, MAX.toggles),
+      }))
+      .filter((box) => box.controls.length),
+  });
+};

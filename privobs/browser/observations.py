@@ -1,0 +1,136 @@
+"""What a browser was seen to do. Verdicts are pure functions of these, so stored ones can be judged again."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING, Self
+from urllib.parse import urlsplit
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+
+def host_of(url: str) -> str:
+    """Empty for a URL that has no host or cannot be parsed."""
+    try:
+        return urlsplit(url).hostname or ""
+    except ValueError:
+        return ""
+
+
+def valid_text(text: str) -> str:
+    """Scripts can make strings with lone surrogates, which no encoder takes."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+@dataclass(frozen=True, slots=True)
+class Cookie:
+    """`domain` has a leading dot unless the cookie is for one host. `expires` is as the jar capped it."""
+
+    name: str
+    value: str
+    domain: str
+    path: str = "/"
+    partition: str | None = None  # the top-level site that a Partitioned cookie belongs to
+    expires: float | None = None  # None for a session cookie
+    secure: bool = False
+    http_only: bool = False
+    same_site: str | None = None
+
+
+@dataclass(slots=True)
+class Request:
+    """One request with its answer. Each hop of a redirect is a request of its own.
+
+    `cookies` are those that went out with it; Firefox gives only their names and values, so there the domain is the
+    request's host, and `body` is always empty. `set_cookies` also has the lines that the browser refused.
+    """
+
+    url: str
+    method: str = "GET"
+    resource_type: str = "other"  # as Playwright names them: document, script, image, xhr, fetch, ping, websocket…
+    page_url: str = ""
+    frame_url: str = ""
+    in_main_frame: bool = True
+    time: float = 0  # seconds since 1970
+    headers: dict[str, str] = field(default_factory=dict)  # names in lower case
+    body: bytes = b""
+    cookies: list[Cookie] = field(default_factory=list)
+    status: int | None = None
+    response_headers: dict[str, str] = field(default_factory=dict)  # names in lower case; without set-cookie
+    set_cookies: list[str] = field(default_factory=list)
+    error: str | None = None
+
+    @property
+    def host(self) -> str:
+        return host_of(self.url)
+
+
+@dataclass(frozen=True, slots=True)
+class CookieWrite:
+    """What a script gave to `document.cookie` or `cookieStore`, in the syntax of Set-Cookie."""
+
+    text: str
+    frame_url: str
+    time: float
+
+
+@dataclass(frozen=True, slots=True)
+class SocketMessage:
+    """One message that a page sent over a WebSocket. Firefox does not show these."""
+
+    url: str
+    payload: bytes
+    time: float
+
+
+@dataclass(frozen=True, slots=True)
+class Click:
+    """`role` is what the control was taken to do: accept, reject, settings, save, close or toggle."""
+
+    text: str
+    role: str
+    time: float
+
+
+@dataclass(slots=True)
+class Phase:
+    """A named stretch of a visit. `jar` and `tc_string` are as they stood when its last page had settled.
+
+    `truncated` means that the page did more than is recorded, so finding nothing here proves nothing.
+    """
+
+    name: str
+    pages: list[str] = field(default_factory=list)
+    requests: list[Request] = field(default_factory=list)
+    cookie_writes: list[CookieWrite] = field(default_factory=list)
+    socket_messages: list[SocketMessage] = field(default_factory=list)
+    clicks: list[Click] = field(default_factory=list)
+    jar: list[Cookie] = field(default_factory=list)
+    tc_string: str | None = None
+    truncated: bool = False
+
+
+@dataclass(slots=True)
+class Observations:
+    """All that one tab saw."""
+
+    __pydantic_config__ = {"ser_json_bytes": "base64", "val_json_bytes": "base64"}  # noqa: RUF012
+
+    phases: list[Phase] = field(default_factory=list)
+
+    def phase(self, name: str) -> Phase | None:
+        return next((phase for phase in self.phases if phase.name == name), None)
+
+    def to_json(self) -> bytes:
+        return _codec().dump_json(self, exclude_defaults=True)
+
+    @classmethod
+    def from_json(cls, data: bytes) -> Self:
+        return cls(_codec().validate_json(data).phases)
+
+
+@cache
+def _codec() -> "TypeAdapter[Observations]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Observations)

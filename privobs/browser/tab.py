@@ -1,0 +1,173 @@
+"""One page in a fresh context, with all that it does recorded by phase."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple, Self
+
+from playwright import async_api as playwright
+
+from privobs.browser.chromium_traffic import ChromiumTraffic
+from privobs.browser.firefox_traffic import FirefoxTraffic
+from privobs.browser.launch import hide_headless
+from privobs.browser.observations import Observations, Phase, Request, valid_text
+from privobs.browser.recording import Recording, cookie_from
+from privobs.browser.scripts import call, script
+from privobs.browser.settling import PATIENCE_SECONDS, settle
+from privobs.pages.page import Page
+
+COOKIE_BINDING = "__noteCookie"
+MAX_COOKIE_WRITES = 2000  # for one document
+MAX_SOURCE_LENGTH = 5_000_000
+MAX_SCREENS = 10
+NAVIGATION_MILLISECONDS = 30_000
+TCF_MILLISECONDS = 1000
+SCREENSHOT_MILLISECONDS = 15_000
+SECOND_NAVIGATION = "interrupted by another navigation"
+
+
+class _Marks(NamedTuple):
+    pages: int
+    requests: int
+    cookie_writes: int
+    socket_messages: int
+
+
+class Tab:
+    """`page` is Playwright's, for what a study does by itself, such as typing. Methods raise Playwright's `Error`."""
+
+    def __init__(self, page: playwright.Page, recording: Recording, traffic: ChromiumTraffic | FirefoxTraffic) -> None:
+        self.page, self.context = page, page.context
+        self._recording, self._traffic = recording, traffic
+        self._load_began = _Marks(0, 0, 0, 0)
+
+    @classmethod
+    async def open(cls, context: playwright.BrowserContext, *, mobile: bool = False) -> Self:
+        recording = Recording()
+
+        def note_cookie(source: dict[str, Any], text: object = "", *_: object) -> None:
+            recording.add_cookie_write(str(text), source["frame"].url)
+
+        await context.expose_binding(COOKIE_BINDING, note_cookie)
+        await context.add_init_script(call("watch", {"binding": COOKIE_BINDING, "maxWrites": MAX_COOKIE_WRITES}))
+        page = await context.new_page()
+        context.on("page", _close_popup)
+        traffic: ChromiumTraffic | FirefoxTraffic
+        if context.browser and context.browser.browser_type.name == "firefox":
+            traffic = FirefoxTraffic(page, recording)
+        else:
+            traffic = ChromiumTraffic(page, await hide_headless(page, mobile=mobile), recording)
+        await traffic.start()
+        return cls(page, recording, traffic)
+
+    @property
+    def observations(self) -> Observations:
+        return self._recording.observations
+
+    @property
+    def phase(self) -> Phase:
+        """The one being recorded. It is called "visit" until one is begun."""
+        return self._recording.phase
+
+    def begin(self, name: str) -> Phase:
+        """Call `leave` first if the new phase must hold nothing that the present page still sends."""
+        return self._recording.begin(name)
+
+    async def leave(self) -> None:
+        if self.page.url != "about:blank":
+            await self._go("about:blank")
+
+    async def load(self, url: str, referer: str | None = None) -> Page:
+        """Opens a page and lets it settle. Studies load through their visit, which applies robots.txt and limits."""
+        phase = self.phase
+        self._load_began = _Marks(*map(len, (phase.pages, phase.requests, phase.cookie_writes, phase.socket_messages)))
+        await self._go(url, referer)
+        await self._stir()
+        await self.settle()
+        page = await self.snapshot()
+        phase.pages.append(page.url)
+        return page
+
+    def discard_last_load(self) -> None:
+        """What an error page or another site did is not this site's doing. Its cookies do stay in the jar."""
+        phase, began = self.phase, self._load_began
+        del phase.pages[began.pages :], phase.requests[began.requests :]
+        del phase.cookie_writes[began.cookie_writes :], phase.socket_messages[began.socket_messages :]
+
+    @property
+    def last_navigation(self) -> Request | None:
+        """The last request for a top-level page, be it answered or not."""
+        return next(self._navigations(), None)
+
+    async def _go(self, url: str, referer: str | None = None) -> None:
+        self._recording.forget_flights()
+        for last_try in (False, True):
+            try:
+                await self.page.goto(url, referer=referer, wait_until="commit", timeout=NAVIGATION_MILLISECONDS)
+            except playwright.Error as error:
+                # The page that is being left can cut in with a navigation of its own, and so can an error page.
+                if last_try or SECOND_NAVIGATION not in error.message:
+                    raise
+            else:
+                return
+
+    async def _stir(self) -> None:
+        """Speed plug-ins hold back all scripts, banner and trackers alike, until a visitor moves the mouse."""
+        with suppress(playwright.TimeoutError):
+            await self.page.wait_for_load_state("domcontentloaded", timeout=NAVIGATION_MILLISECONDS)
+        await self.page.mouse.move(2, 300)
+
+    def _navigations(self) -> Iterator[Request]:
+        requests = (request for phase in reversed(self.observations.phases) for request in reversed(phase.requests))
+        return (request for request in requests if request.in_main_frame and request.resource_type == "document")
+
+    async def settle(self, patience: float = PATIENCE_SECONDS) -> None:
+        """Waits for the page's requests, and its timers of up to `patience` seconds. Then notes the jar."""
+        await settle(self.page, self._recording, patience)
+        self.phase.jar = [cookie_from(entry) for entry in await self.context.cookies()]
+        with suppress(playwright.Error):  # the page has moved on
+            found = await self.page.evaluate(script("tc_string"), TCF_MILLISECONDS)
+            self.phase.tc_string = valid_text(found) if isinstance(found, str) and found else None
+
+    async def snapshot(self) -> Page:
+        """The document as it stands now."""
+        try:
+            source = await self.page.evaluate(script("source"), MAX_SOURCE_LENGTH)
+        except playwright.Error:  # it moved on just then
+            await self.page.wait_for_load_state("domcontentloaded")
+            source = await self.page.evaluate(script("source"), MAX_SOURCE_LENGTH)
+        answer = next((each for each in self._navigations() if each.status and not each.error), None)
+        source, headers = valid_text(str(source)), answer.response_headers if answer else {}
+        media_type = headers.get("content-type", "").partition(";")[0].strip().lower() or "text/html"
+        status = (answer and answer.status) or 200
+        return Page(self.page.url, source.encode(), source, media_type, status=status, headers=headers, rendered=True)
+
+    async def scroll(self) -> None:
+        """Goes down the page a screen at a time, so that what loads lazily does, and lets it settle."""
+        with suppress(playwright.Error):  # scrolling led to another page
+            for _ in range(MAX_SCREENS):
+                if not await self.page.evaluate(script("scroll")):
+                    break
+        await self.settle()
+
+    async def screenshot(self) -> bytes | None:
+        """A JPEG of the window, or None if the page would not hold still for one."""
+        with suppress(playwright.Error):
+            return await self.page.screenshot(type="jpeg", quality=60, caret="initial", timeout=SCREENSHOT_MILLISECONDS)
+        return None
+
+    async def run_first(self, statement: str) -> None:
+        """From the next load on, runs JavaScript before the scripts of each frame and, in Chromium, each worker."""
+        await self.context.add_init_script(statement)
+        if isinstance(self._traffic, ChromiumTraffic):
+            self._traffic.worker_script += statement
+
+    async def storage_state(self) -> playwright.StorageState:
+        """Cookies and local storage, as JSON that a later tab can start from."""
+        return await self.context.storage_state()
+
+
+async def _close_popup(popup: playwright.Page) -> None:
+    """A visitor's browser would have blocked it. Playwright's own pages have no opener."""
+    with suppress(playwright.Error):
+        if await popup.opener():
+            await popup.close()

@@ -1,0 +1,48 @@
+"""`privobs rejudge`."""
+
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel="Read results")
+def rejudge(
+    run: Annotated[str, typer.Argument(help="A run of the cookies study: its id, or `latest`.")],
+    lists: Annotated[
+        str | None,
+        typer.Option(help="Tracker lists and files, separated by commas. By default the run's, as cached now."),
+    ] = None,
+) -> None:
+    """Judge a run's observations again with newer lists, as a new run. Nothing is crawled, and the old run stays."""
+    from contextlib import closing
+
+    from privobs.config import Config
+    from privobs.errors import PrivobsError
+    from privobs.store.database import Database
+    from privobs.store.derived import derive_run
+    from privobs.store.runs import State, find_run
+    from privobs.studies import cookie_results
+    from privobs.studies.cookies import COOKIES
+    from privobs.studies.result import Result
+    from privobs.tracking.sent_cookies import Knowledge
+
+    config, changed = Config.load(), 0
+
+    def revise(result: Result) -> None:
+        nonlocal changed
+        before = result.fields.get("verdict")
+        cookie_results.rejudge(result, knowledge)
+        changed += result.fields.get("verdict") != before
+
+    with closing(Database(config)) as database:
+        old = find_run(database, run)
+        if old.study.name != COOKIES.name:
+            raise PrivobsError(f"Run {old.id} is of the {old.study.name} study. Only cookies runs can be judged again.")
+        if old.state is State.OPEN:
+            raise PrivobsError(f"Run {old.id} is not finished. Finish it first, with `privobs resume {old.id}`.")
+        names = lists or old.arguments["lists"]
+        knowledge = Knowledge.load(config, names)
+        new = derive_run(database, old, revise, {"lists": names})
+    print(f"Run {new.id} is run {old.id} judged again: {changed:,} of {new.size:,} verdicts changed.")

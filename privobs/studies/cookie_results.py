@@ -1,0 +1,65 @@
+"""From a cookies visit's observations to its result: during the crawl, and again later with other lists."""
+
+from typing import Any
+
+from privobs.browser.consent import Banner
+from privobs.browser.har import to_har
+from privobs.browser.observations import Observations
+from privobs.studies.result import Result
+from privobs.tracking.compliance import judge_stored_consent, judge_tracking
+from privobs.tracking.sent_cookies import Knowledge
+
+OBSERVATIONS = "observations.json"
+COOKIES_NOTED = 20
+
+
+def describe_banner(result: Result, banner: Banner | None) -> None:
+    result.fields["banner_found"] = banner is not None
+    if banner is None:
+        result.note("No consent banner was found.")
+        return
+    platform = banner.platform or "unknown"
+    result.fields |= {
+        "platform": platform,
+        "banner_type": banner.type.value,
+        "pre_ticked": None if banner.pre_ticked is None else bool(banner.pre_ticked),
+        "pre_ticked_purposes": banner.pre_ticked,
+        "clicks": [{"text": click.text, "role": click.role} for click in banner.clicks],
+        "clicks_to_refuse": len(banner.clicks) if banner.answered else None,
+    }
+    result.note(f"Found a banner ({banner.type}, {platform} platform) that says: {banner.text[:300]}")
+    for click in banner.clicks:
+        result.note(f"Clicked “{click.text}” ({click.role}).")
+    for name, picture in (("before", banner.before), ("after", banner.after)):
+        if picture:
+            result.keep(f"{name}-click.jpg", picture, "image/jpeg")
+
+
+def conclude(result: Result, observations: Observations, knowledge: Knowledge) -> None:
+    """Keeps the observations, and judges them."""
+    result.keep(OBSERVATIONS, observations.to_json(), "application/json")
+    for phase in observations.phases:
+        result.keep(f"{phase.name}.har", to_har(phase), "application/json")
+        if phase.truncated:
+            result.note(f"Not all of the {phase.name} run was recorded, so finding nothing there proves nothing.")
+    _judge(result, observations, knowledge)
+
+
+def rejudge(result: Result, knowledge: Knowledge) -> None:
+    """A site that did not load has no observations, and stays as it is."""
+    if kept := result.evidence.get(OBSERVATIONS):
+        result.note(f"Judged again with other lists. The verdict had been {result.fields.get('verdict')}.")
+        _judge(result, Observations.from_json(kept.body), knowledge)
+
+
+def _judge(result: Result, observations: Observations, knowledge: Knowledge) -> None:
+    fields = result.fields
+    rejected = fields.get("rejected")
+    fields |= judge_tracking(observations, rejected, knowledge)
+    fields |= judge_stored_consent(observations, bool(rejected) and fields["consent_signal"] == "click")
+    cookies: list[dict[str, Any]] = sorted(fields["tracking_cookies"], key=lambda each: -len(each["runs"]))
+    for cookie in cookies[:COOKIES_NOTED]:
+        runs = ", ".join(cookie["runs"])
+        result.note(f"Tracking cookie {cookie['name']} of {cookie['domain']} was sent ({runs}) to {cookie['sent_to']}")
+    lists = ", ".join(f"{name} {version}" for name, version in knowledge.versions.items())
+    result.note(f"Verdict: {fields['verdict'] or 'none, since a run is incomplete'}. Judged by {lists}.")

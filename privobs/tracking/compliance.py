@@ -1,0 +1,145 @@
+"""The cookies study's verdicts, as pure functions of what a visit observed."""
+
+from collections import Counter
+from enum import StrEnum
+from typing import Any
+
+from privobs.browser.observations import Observations, Phase
+from privobs.browser.platforms import known_platforms
+from privobs.tracking.sent_cookies import Identity, Knowledge, SentCookies, identity
+from privobs.tracking.tc_string import TcString, decode_tc_string
+
+FIRST, NORMAL, AFTER_REJECT = RUNS = ("first", "normal", "after_reject")
+MAX_LISTED = 500
+MAX_URL_LENGTH = 300
+
+
+class Verdict(StrEnum):
+    """The first three are the ends of the paper's flowchart. The others are for a site that was not refused."""
+
+    OPT_IN = "opt_in"
+    OPT_OUT_ONLY = "opt_out_only"
+    IGNORES_REFUSAL = "ignores_refusal"
+    TRACKS_UNREFUSED = "tracks_unrefused"
+    NO_TRACKING = "no_tracking"
+
+
+# Whether the behaviour breaches (GDPR, CCPA), as the paper reads them: one wants consent first, the other an opt-out.
+BREACHES: dict[Verdict | None, tuple[bool | None, bool | None]] = {
+    Verdict.OPT_IN: (False, False),
+    Verdict.OPT_OUT_ONLY: (True, False),
+    Verdict.IGNORES_REFUSAL: (True, True),
+    Verdict.TRACKS_UNREFUSED: (True, None),
+    Verdict.NO_TRACKING: (False, None),
+    None: (None, None),
+}
+
+
+def verdict_of(before: bool | None, rejected: bool | None, after: bool | None) -> Verdict | None:
+    if after:
+        return Verdict.IGNORES_REFUSAL
+    if before is None or rejected is None or (rejected and after is None):
+        return None
+    if rejected:
+        return Verdict.OPT_OUT_ONLY if before else Verdict.OPT_IN
+    return Verdict.TRACKS_UNREFUSED if before else Verdict.NO_TRACKING
+
+
+def judge_tracking(observations: Observations, rejected: bool | None, knowledge: Knowledge) -> dict[str, Any]:
+    """A run that was cut short can show that a site tracks, but not that it does not, and gives no counts."""
+    phases = {phase.name: phase for phase in observations.phases if phase.name in RUNS}
+    if not rejected:
+        phases.pop(AFTER_REJECT, None)
+    sent = {name: knowledge.sent_cookies(phase) for name, phase in phases.items()}
+    pages = len(phases[FIRST].pages)
+    whole = {name for name, phase in phases.items() if len(phase.pages) >= max(pages, 1) and not phase.truncated}
+
+    def shown(kind: str, *runs: str) -> bool | None:
+        found = any(getattr(sent[run], kind) for run in runs if run in sent)
+        return found if found or whole.issuperset(runs) else None
+
+    before, after = shown("of_trackers", FIRST, NORMAL), shown("of_trackers", AFTER_REJECT)
+    verdict = verdict_of(before, rejected, after)
+    fields: dict[str, Any] = {
+        "tracking_before_consent": before,
+        "tracking_after_reject": after,
+        "verdict": verdict and verdict.value,
+        "breaches_gdpr": BREACHES[verdict][0],
+        "breaches_ccpa": BREACHES[verdict][1],
+        "first_party_tracking_before_consent": shown("first_party", FIRST, NORMAL),
+        "tracking_cookies": _listed({run: each.of_trackers for run, each in sent.items()}, knowledge),
+        "first_party_tracking_cookies": _listed({run: each.first_party for run, each in sent.items()}, knowledge),
+        "tracker_hosts": sorted(set().union(*map(knowledge.tracker_hosts, phases.values())))[:MAX_LISTED],
+        "cookie_categories": {run: _categories(phases[run], knowledge) for run in RUNS if run in whole},
+        "pages": pages,
+        "lists": knowledge.versions,
+    }
+    return fields | _counts({run: sent[run] for run in whole}, pages)
+
+
+def _counts(sent: dict[str, SentCookies], pages: int) -> dict[str, Any]:
+    """As in the paper, cookies are unique by name, value and domain."""
+    counts: dict[str, Any] = {f"tracking_cookies_{run}": len(sent[run].values) if run in sent else None for run in RUNS}
+    for run in (NORMAL, AFTER_REJECT):
+        counts[f"tracking_cookies_a_page_{run}"] = round(len(sent[run].by_page) / pages, 3) if run in sent else None
+    both = NORMAL in sent and AFTER_REJECT in sent
+    persisted = len(sent[NORMAL].of_trackers.keys() & sent[AFTER_REJECT].of_trackers.keys()) if both else None
+    return counts | {"tracking_cookies_persisted": persisted}
+
+
+def _listed(by_run: dict[str, dict[Identity, Any]], knowledge: Knowledge) -> list[dict[str, Any]]:
+    """Each cookie with the runs in which it was sent, and a request of the last of them that carried it."""
+    entries: dict[Identity, dict[str, Any]] = {}
+    for run, cookies in by_run.items():
+        for key, request in cookies.items():
+            name, domain, _ = key
+            category = knowledge.categories.category(name, domain).value
+            entry = entries.setdefault(key, {"name": name, "domain": domain, "category": category, "runs": []})
+            entry["runs"].append(run)
+            entry["sent_to"] = request.url[:MAX_URL_LENGTH]
+    return list(entries.values())[:MAX_LISTED]
+
+
+def _categories(phase: Phase, knowledge: Knowledge) -> dict[str, int]:
+    cookies = {*map(identity, phase.jar), *(identity(each) for request in phase.requests for each in request.cookies)}
+    return dict(
+        sorted(Counter(knowledge.categories.category(name, domain).value for name, domain, _ in cookies).items())
+    )
+
+
+def judge_stored_consent(observations: Observations, clicked_refusal: bool) -> dict[str, Any]:
+    """What the site itself recorded as the visitor's choice. A signal that privobs wrote there says nothing of it."""
+    before = observations.phase(NORMAL)
+    after = observations.phase(AFTER_REJECT) if clicked_refusal else None
+    strings = {"before_choice": _tc_string(before), "after_reject": _tc_string(after)}
+    return {
+        "consent_stored_before_choice": stored_consent(before) if before else None,
+        "consent_stored_against_choice": stored_consent(after) if after else None,
+        "tcf": {when: _summary(string) for when, string in strings.items() if string} or None,
+    }
+
+
+def stored_consent(phase: Phase) -> bool | None:
+    """Whether the TC string or a platform's cookie allows anything optional. None if there is neither."""
+    answers = [platform.grants(phase.jar) for platform in known_platforms().values()]
+    if string := _tc_string(phase):
+        answers.append(string.grants_consent)
+    return True if True in answers else False if False in answers else None
+
+
+def _tc_string(phase: Phase | None) -> TcString | None:
+    if phase is None:
+        return None
+    texts = (phase.tc_string, *(cookie.value for cookie in phase.jar if cookie.name == "euconsent-v2"))
+    return next(filter(None, (decode_tc_string(text) for text in texts if text)), None)
+
+
+def _summary(string: TcString) -> dict[str, Any]:
+    return {
+        "platform_id": string.platform_id,
+        "purposes": sorted(string.purposes),
+        "legitimate_purposes": sorted(string.legitimate_purposes),
+        "special_features": sorted(string.special_features),
+        "vendors": len(string.vendors),
+        "legitimate_vendors": len(string.legitimate_vendors),
+    }
