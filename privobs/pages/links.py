@@ -1,7 +1,7 @@
 """Every way in which a page leads somewhere: anchors, frames, and elements that a script makes clickable."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
@@ -17,7 +17,7 @@ MAX_URL_LENGTH = 2000
 URL_ATTRIBUTES = ("data-href", "data-url", "data-link", "data-target-url", "formaction", "routerlink")
 TARGET_ATTRIBUTES = ("data-bs-target", "data-target", "aria-controls", "popovertarget", "data-modal", "data-open")
 CLICKABLE = "a,area,button,summary,[onclick],[role=link],[role=button]," + ",".join(f"[{a}]" for a in URL_ATTRIBUTES)
-FRAMES = "iframe,frame,embed,object"
+FRAMES = ":not(noscript)>:is(iframe,frame,embed,object)"
 
 URL_IN_SCRIPT = re.compile(
     r"""(?:location(?:\.href)?\s*=|\b(?:open|location\.assign|location\.replace)\s*\()\s*["'`]([^"'`]+)["'`]"""
@@ -61,9 +61,12 @@ class Resolver:
         return _join(self.base, reference)
 
 
-def page_links(page: Page) -> list[Link]:
-    """Each link once, in the page's order. Past `MAX_LINKS` the middle is left out: legal links are at the ends."""
-    return _links(page, CLICKABLE)
+def page_links(page: Page, without: Container[str] = ()) -> list[Link]:
+    """Each link once, in the page's order, less those to the URLs in `without`.
+
+    Past `MAX_LINKS` the middle is left out, since legal links are at the ends.
+    """
+    return _links(page, CLICKABLE, without)
 
 
 def footer_links(page: Page) -> list[Link]:
@@ -80,7 +83,7 @@ def translation_links(page: Page) -> list[Link]:
     return list(_references(page, "link[hreflang]", ("href",)))
 
 
-def _links(page: Page, selector: str) -> list[Link]:
+def _links(page: Page, selector: str, without: Container[str] = ()) -> list[Link]:
     if not page.is_html:
         return []
     nodes, resolve = page.tree.css(selector), Resolver(page)
@@ -89,7 +92,7 @@ def _links(page: Page, selector: str) -> list[Link]:
     links: dict[Link, None] = {}
     for node in nodes:
         attributes = node.attributes
-        if url := resolve(_reference(attributes)):
+        if (url := resolve(_reference(attributes))) and url not in without:
             links[Link(url, _label(node, attributes), attributes.get("hreflang") or "")] = None
     return list(links)
 

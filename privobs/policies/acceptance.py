@@ -1,7 +1,7 @@
 """Whether a page is the document that a lead promised: the classifier's word, weighed with the link and the heading."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from math import exp, log
 
@@ -12,13 +12,16 @@ from privobs.pages.page import Page
 from privobs.policies.addresses import is_editorial
 from privobs.policies.classifier import classify
 from privobs.policies.keywords import score_text
-from privobs.policies.leads import HINTED, LIKELY, NAMED, Lead
+from privobs.policies.leads import HINTED, LIKELY, NAMED, Lead, Source
 from privobs.policies.sections import document_in
 
 FEWEST_WORDS = {"privacy": 30, "terms": 30, "cookies": 30, "imprint": 10}
 SHORT = 300  # words; an error page, a wall or an introduction has fewer
 MOST_LINK_TEXT = 0.6
-UNAIDED = 0.8  # the probability that the classifier must give a page that no link names
+# The probability that the classifier must give a page: any, a short one, and one that no link names.
+LEAST, LEAST_IF_SHORT, UNAIDED = 0.02, 0.1, 0.85
+# Taken off the log-odds. Terms differ far more from each other than policies do, so the classifier misses more of them.
+DOUBT = {"privacy": 1.8, "terms": 0.6, "cookies": 1.8, "imprint": 0.6}
 # Privacy policy and terms often share a page, so a link that names one is partly borne out by the other.
 SIBLINGS, SIBLING_SHARE = {"privacy": "terms", "terms": "privacy"}, 0.1
 ERROR_CODE = re.compile(r"\b4(04|10)\b")
@@ -30,6 +33,7 @@ class Objection(StrEnum):
     NOT_FOUND = "it says that the page does not exist"
     CONSENT_WALL = "it is a consent wall"
     EMPTY = "it has next to no text"
+    TITLE_ONLY = "it has the document's title, but the text could not be read"
     LIST = "it is a list of links"
     SETTINGS = "it is a settings page"
     ARTICLE = "it is an article or a tag page"
@@ -39,73 +43,94 @@ class Objection(StrEnum):
 
 @dataclass(frozen=True)
 class Verdict:
+    """`is_sure` means that the text is long and the classifier needed no help, so no better page need be sought."""
+
     objection: Objection | None
     confidence: float = 0.0
     evidence: str = ""
+    is_sure: bool = False
 
 
 def judge(page: Page, lead: Lead, lang: str | None) -> Verdict:
-    """Raises UnreadableError for a PDF that cannot be read."""
-    if objection := _objection_to_form(page, lead, lang):
-        return Verdict(objection)
-    verdict = _weigh(page, lead, lang)
-    return judge_section(page, lead, lang) or verdict if verdict.objection else verdict
+    """Raises UnreadableError for a page or a PDF that cannot be read."""
+    if objection := _objection_to_form(page, lead.target, lang):
+        verdict = Verdict(objection)
+    elif (verdict := _weigh(page, lead, lang)).objection:
+        verdict = judge_part(page, lead, lang) or verdict
+    is_textless = verdict.objection in (Objection.EMPTY, Objection.UNLIKE) and lead.score >= LIKELY
+    if is_textless and page.content.word_count < 2 * SHORT and _heading_score(page, lead.target, lang) >= NAMED:
+        return replace(verdict, objection=Objection.TITLE_ONLY)
+    return verdict
 
 
-def judge_section(page: Page, lead: Lead, lang: str | None) -> Verdict | None:
+def judge_part(page: Page, lead: Lead, lang: str | None) -> Verdict | None:
     """The verdict on a modal, an accordion or a section of the page, if one is the document."""
-    section = document_in(page, lead.target)
-    if section is None or section is page or section.content.word_count < FEWEST_WORDS[lead.target]:
+    part = document_in(page, lead.target)
+    if part is None or part.content.word_count < FEWEST_WORDS[lead.target]:
         return None
-    verdict = _weigh(section, lead, lang)
-    return None if verdict.objection else Verdict(None, verdict.confidence, f"{verdict.evidence}, part of a page")
+    if part is page and lead.source is not Source.LINK:  # with a link, a modal that outweighs the rest of its page
+        return None
+    verdict = _weigh(part, lead, lang)
+    return None if verdict.objection else replace(verdict, evidence=f"{verdict.evidence}, part of a page")
+
+
+def may_be_signpost(page: Page, verdict: Verdict) -> bool:
+    """Whether the page may only lead to the document: it is a list, a title, or an introduction that passed for it."""
+    if verdict.objection is None:
+        return not verdict.is_sure
+    return verdict.objection in (Objection.LIST, Objection.TITLE_ONLY) or page.content.word_count < SHORT
 
 
 def may_be_incomplete(page: Page, lead: Lead, verdict: Verdict, lang: str | None) -> bool:
-    """Whether a page with little text looks like the setting for a document that a script has yet to load."""
+    """Whether a signpost looks like the setting for a document that a script has yet to load."""
     if verdict.objection in (Objection.EMPTY, Objection.LIST, Objection.CONSENT_WALL):
         return True
     if verdict.objection:
         return _heading_score(page, lead.target, lang) >= LIKELY
-    return page.content.word_count < SHORT / 3 and lead.target != "imprint" and bool(page.tree.css_first("script[src]"))
+    return page.content.word_count < 2 * FEWEST_WORDS[lead.target] and bool(page.tree.css_first("script[src]"))
 
 
-def _objection_to_form(page: Page, lead: Lead, lang: str | None) -> Objection | None:
+def _objection_to_form(page: Page, kind: str, lang: str | None) -> Objection | None:
     content, words = page.content, vocabulary(lang or "en", "en")
-    titles = [page.title[:200], *content.headings[:1]]
-    if content.word_count < SHORT:
-        titles.append(" ".join(content.text.split()[:30]) if content.word_count < SHORT / 3 else "")
-        if any(words.not_found.occur_in(title) or ERROR_CODE.search(title) for title in titles):
+    is_short = content.word_count < SHORT
+    is_doubtful = is_short or classify(page).kind != kind
+    if is_doubtful:
+        headings = [heading[:200] for heading in content.headings[:1]]
+        titles = [page.title[:200], *headings, content.text if content.word_count < 2 * FEWEST_WORDS[kind] else ""]
+        if any(words.not_found.occur_in(title) for title in titles) or any(map(ERROR_CODE.search, titles[:-1])):
             return Objection.NOT_FOUND
-        if _heading_score(page, lead.target, lang) < NAMED and _is_consent_wall(page):
+    if content.word_count < 3 * SHORT and _heading_score(page, kind, lang) < NAMED:
+        if is_short and words.banner.occur_in(" ".join(content.text.split()[:30])) and _is_consent_wall(page):
             return Objection.CONSENT_WALL
-    if content.word_count < FEWEST_WORDS[lead.target]:
+        if any(words.settings.occur_in(title[:200]) for title in content.headings[:1] or [page.title]):
+            return Objection.SETTINGS
+    if content.word_count < FEWEST_WORDS[kind]:
         return Objection.EMPTY
-    if content.link_share > MOST_LINK_TEXT and content.word_count * (1 - content.link_share) < SHORT:
+    if is_doubtful and content.link_share > MOST_LINK_TEXT:
         return Objection.LIST
     return None
 
 
 def _weigh(page: Page, lead: Lead, lang: str | None) -> Verdict:
-    """A link and a heading that both name the document outweigh a doubtful classifier, and neither does alone."""
+    """Adds the link's score and the heading's to the classifier's log-odds, so that clear names outweigh doubts."""
     kind, probabilities = lead.target, classify(page).probabilities
-    heading = _heading_score(page, kind, lang)
-    evidence = f"score {lead.score:.1f}, heading {heading:.1f}, classifier {probabilities[kind]:.2f}"
-    probability = probabilities[kind]
+    heading, probability = _heading_score(page, kind, lang), probabilities[kind]
+    evidence = f"score {lead.score:.1f}, heading {heading:.1f}, classifier {probability:.2f}"
     if lead.score >= NAMED and kind in SIBLINGS:
         probability += SIBLING_SHARE * probabilities[SIBLINGS[kind]]
     probability = min(max(probability, 0.001), 0.99)
-    log_odds = log(probability / (1 - probability)) + min(lead.score, 4.5) + 0.6 * min(heading, NAMED) - 1.2
+    naming = (min(lead.score, 4.5) + 0.6 * min(heading, NAMED)) * (1 if lead.is_general else 0.7)
+    log_odds = log(probability / (1 - probability)) + naming - DOUBT[kind]
+    least = UNAIDED if lead.score <= HINTED else LEAST_IF_SHORT if page.content.word_count < SHORT else LEAST
     objection = None
-    if heading < NAMED and any(map(vocabulary(lang or "en", "en").settings.occur_in, page.content.headings[:1])):
-        objection = Objection.SETTINGS if page.content.word_count < 3 * SHORT else None
-    if max(lead.score, heading) < NAMED and is_editorial(page.url):
+    if is_editorial(page.url) and (max(lead.score, heading) < NAMED or probability < 0.5):
         objection = Objection.ARTICLE
     elif kind == "privacy" and probabilities["cookies"] > 0.5 and heading < LIKELY:
         objection = Objection.COOKIES_ONLY
-    elif log_odds < 0 or (lead.score <= HINTED and probability < UNAIDED):
+    elif log_odds < 0 or probability < least:
         objection = Objection.UNLIKE
-    return Verdict(objection, 1 / (1 + exp(-log_odds)), evidence)
+    is_sure = probability >= 0.5 and log_odds >= 1.5 and (page.content.word_count >= SHORT or kind == "imprint")
+    return Verdict(objection, 1 / (1 + exp(-log_odds)), evidence, is_sure)
 
 
 def _heading_score(page: Page, kind: str, lang: str | None) -> float:

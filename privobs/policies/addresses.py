@@ -12,7 +12,7 @@ from privobs.sites.names import registrable_domain
 
 DATE = re.compile(r"/(19|20)\d\d[/-]\d\d?\b")
 CAMPAIGN_PARAMETER = re.compile(r"(?:^|&)utm_[^&]*")
-NOT_A_DOCUMENT = re.compile(r"\.(jpe?g|png|gif|svg|webp|avif|mp[34]|zip|css|js|json|xml|rss)$", re.IGNORECASE)
+NOT_A_DOCUMENT = re.compile(r"\.(jpe?g|png|gif|svg|webp|avif|mp[34]|swf|zip|css|js|json|xml|rss)$", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1024)

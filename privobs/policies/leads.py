@@ -27,7 +27,8 @@ class Source(StrEnum):
 class Lead:
     """`target` is a kind of document, `hub` (a page that leads to documents), `sitemap` or `landing`.
 
-    `score` is how clearly the lead names its target, and `standing`, from 0 to 1, how much of that counts in the queue.
+    `score` is how clearly the lead names its target. In the queue it is weighted by `standing`, which is below 1 for
+    what is probably not the site's general document. A lead that `waits` comes after every likely one.
     """
 
     url: str
@@ -38,10 +39,15 @@ class Lead:
     standing: float = 1.0
     depth: int = 1
     render: bool = False
+    waits: bool = False
 
     @property
     def priority(self) -> float:
-        return self.score * self.standing
+        return min(self.score * self.standing, LIKELY) if self.waits else self.score * self.standing
+
+    @property
+    def is_general(self) -> bool:
+        return self.standing > 0.5
 
     @property
     def is_guess(self) -> bool:
@@ -49,7 +55,8 @@ class Lead:
         return self.source is Source.USUAL_PATH or self.target == "sitemap"
 
     def __str__(self) -> str:
-        return f'{self.source} "{self.text}"' if self.text else str(self.source)
+        source = f'{self.source} "{self.text}"' if self.text else str(self.source)
+        return f"{source}, rendered" if self.render else source
 
 
 class LeadQueue:

@@ -33,30 +33,49 @@ class Scout:
     def __init__(self, site_url: str, lang: str | None, known: Mapping[str, str]) -> None:
         self._site_url, self._brand, self._lang, self._known = site_url, brand(site_url), lang, known
         self._words = vocabulary(lang or "en", "en")
-        self._seen: set[Link] = set()
+        self._seen: set[str] = set()
 
-    def links(self, page: Page, targets: Collection[str], depth: int, *, abroad: bool) -> Iterator[Lead]:
-        """Only with `abroad` may they leave the site: a landing page links its publisher, a policy its third parties."""
-        links = [link for link in page_links(page) if link not in self._seen]
-        self._seen.update(links)
-        leads = list(self._named(links, targets, page.url))
-        own = {self._brand, brand(page.url)} if abroad else {self._brand}
-        foreign = [lead for lead in leads if abroad and brand(lead.url) not in own]
-        for lead in [*(lead for lead in leads if brand(lead.url) in own), *self._publishers(foreign, page)]:
-            if lead.target != "hub" or depth == 1 or lead.priority >= LIKELY:
-                is_known = identity(lead.url) == identity(self._known.get(lead.target, ""))
-                yield replace(lead, standing=lead.standing * (1 + is_known), depth=depth, render=is_route(lead.url))
+    def landing_links(self, page: Page, targets: Collection[str]) -> list[Lead]:
+        links = page_links(page)
+        self._seen.update(link.url for link in links)
+        return self._own_or_publishers(list(self._named(links, targets, page.url)), page)
+
+    def further_links(self, page: Page, via: Lead, targets: Collection[str], *, is_signpost: bool) -> list[Lead]:
+        """The new links of an inner page. Only a signpost's may leave the site: a document links its third parties."""
+        links = page_links(page, without=self._seen)
+        self._seen.update(link.url for link in links)
+        leads = [lead for lead in self._named(links, targets, page.url) if lead.target != "hub" or lead.score >= LIKELY]
+        if is_signpost and via.target in targets:
+            onward = [
+                link for link in links if link.url.endswith(".pdf") or link.text.lower() == via.text.lower() != ""
+            ]
+            leads += [Lead(link.url, via.target, LIKELY, link.text, standing=via.standing) for link in onward[:2]]
+        if not is_signpost:
+            leads = [lead for lead in leads if brand(lead.url) == self._brand]
+        return [replace(lead, depth=via.depth + 1) for lead in self._own_or_publishers(leads, page)]
 
     def known(self) -> Iterator[Lead]:
-        """These rank below any likely link, so that a document that has moved is not found at its old address."""
+        """These wait, so that a document that has moved is not found again at its old address."""
         for kind, url in self._known.items():
-            yield Lead(url, kind, NAMED, source=Source.KNOWN, standing=(LIKELY + 0.01) / NAMED, render=is_route(url))
+            yield Lead(url, kind, NAMED, source=Source.KNOWN, render=is_route(url), waits=True)
 
-    def frames(self, page: Page, lead: Lead) -> list[Lead]:
-        """Where the page at `lead` may show its target."""
-        urls = [link.url for link in frame_links(page) if not is_vendors(link.url, self._site_url)]
-        framed = replace(lead, source=Source.FRAME, standing=lead.standing * 0.7)
-        return [replace(framed, url=url) for url in filter(may_be_document, urls)][:2]
+    def frames(self, page: Page, via: Lead) -> list[Lead]:
+        """The frames in which a page may show its document: the site's own, and others that are named for it."""
+        links = [link for link in frame_links(page) if not is_vendors(link.url, self._site_url)]
+        named = {lead.url for lead in self._named(links, [via.target], page.url)}
+        urls = [
+            link.url for link in links if link.url in named or brand(link.url) == brand(page.url) or ".pdf" in link.url
+        ]
+        return [
+            replace(via, url=url, source=Source.FRAME, render=False, waits=True)
+            for url in filter(may_be_document, urls)
+        ][:2]
+
+    def other_documents(self, landing: Page, kind: str) -> list[Lead]:
+        """An imprint or a cookie policy often holds the privacy policy too."""
+        leads = self._named(page_links(landing), ["imprint", "cookies"], landing.url)
+        own = (lead for lead in leads if brand(lead.url) == self._brand)
+        return [replace(lead, target=kind, score=HINTED, standing=1.0) for lead in own]
 
     def inner_pages(self, landing: Page) -> list[Lead]:
         """What stands behind a cover or a frameset."""
@@ -81,25 +100,31 @@ class Scout:
         urls = usual_addresses(self._site_url, kind, self._lang or "en")
         return [Lead(url, kind, HINTED, source=Source.USUAL_PATH) for url in urls]
 
-    def _publishers(self, foreign: list[Lead], page: Page) -> list[Lead]:
-        """Those of the leads to other domains that may be the publisher's. They rank a little below the site's own."""
-        leads = [lead for lead in foreign if lead.priority >= FOREIGN_FLOOR]
-        if len({brand(lead.url) for lead in leads if lead.target == "privacy"}) >= PARTNER_LIST:
+    def _own_or_publishers(self, leads: list[Lead], page: Page) -> list[Lead]:
+        """Leads to another domain rank a little below the site's own, and a link to a known address above all."""
+        own = {self._brand, brand(page.url)}
+        foreign = [lead for lead in leads if brand(lead.url) not in own and lead.priority >= FOREIGN_FLOOR]
+        if len({brand(lead.url) for lead in foreign if lead.target == "privacy"}) >= PARTNER_LIST:
             in_footer = {(link.url, link.text) for link in footer_links(page)}
-            leads = [lead for lead in leads if (lead.url, lead.text) in in_footer]
-        leads = [lead for lead in leads if not is_vendors(lead.url, self._site_url)]
-        return [replace(lead, standing=lead.standing * 0.9) for lead in leads]
+            foreign = [lead for lead in foreign if (lead.url, lead.text) in in_footer]
+        kept = [lead for lead in leads if brand(lead.url) in own] + [
+            replace(lead, standing=lead.standing * 0.9) for lead in foreign if not is_vendors(lead.url, self._site_url)
+        ]
+        known = {(kind, identity(url)) for kind, url in self._known.items()}
+        return [replace(lead, standing=3.0) if (lead.target, identity(lead.url)) in known else lead for lead in kept]
 
     def _named(self, links: Iterable[Link], targets: Collection[str], page_url: str) -> Iterator[Lead]:
         """A lead for each target that a link names. A control is scored without the URL of its own page."""
         for link in links:
             url = link.url.removeprefix(page_url) if link.url.partition("#")[0] == page_url else link.url
             for target, total in score_link(link.text, url, self._lang).items():
-                if target in targets and total >= HINTED and may_be_document(link.url):
+                if total >= HINTED and target in targets and may_be_document(link.url):
                     by_text = score_text(link.text, self._lang).get(target, 0.0)
                     # Text and URL often say the same, so the weaker counts little: a headline and its slug are no name.
                     score = max(by_text, total - by_text) + min(by_text, total - by_text) / 4
-                    lead = Lead(link.url, target, score, link.text, standing=self._standing(link))
+                    lead = Lead(
+                        link.url, target, score, link.text, standing=self._standing(link), render=is_route(link.url)
+                    )
                     if lead.priority >= HINTED:
                         yield lead
 

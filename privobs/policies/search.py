@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 from urllib.parse import urljoin
 
 from privobs.pages.formats import UnreadableError
 from privobs.pages.page import Page
-from privobs.policies.acceptance import SHORT, Objection, Verdict, judge, judge_section, may_be_incomplete
+from privobs.policies.acceptance import Objection, Verdict, judge, judge_part, may_be_incomplete, may_be_signpost
 from privobs.policies.addresses import identity, is_vendors
 from privobs.policies.findings import Document, Miss, obstacle_in
 from privobs.policies.leads import HINTED, LIKELY, NAMED, Lead, LeadQueue, Source
@@ -14,7 +15,15 @@ from privobs.policies.scout import Scout
 from privobs.sites.status import Failure
 
 MAX_DEPTH = 3
-SURE = 0.9
+OBSTACLES = {Objection.CONSENT_WALL: Miss.BLOCKED, Objection.TITLE_ONLY: Miss.UNREADABLE}
+
+
+class Rank(NamedTuple):
+    """Decides between two accepted pages."""
+
+    is_general: bool
+    is_final: bool
+    confidence: float
 
 
 class DocumentSearch:
@@ -37,9 +46,9 @@ class DocumentSearch:
         self._landing, self._lang, self._kinds, self._sitemaps, self._note = landing, lang, kinds, sitemaps, note
         self._scout, self._queue = Scout(landing.url, lang, known or {}), LeadQueue()
         self._answers: dict[tuple[str, bool], Page | Failure] = {(identity(landing.url), False): landing}
-        self._read: set[Page] = set()
+        self._unread: list[tuple[Page, Lead]] = []
         self._documents: dict[str, Document] = {}
-        self._settled: set[str] = set()
+        self._ranks: dict[str, Rank] = {}
         self._misses: dict[str, Miss] = {}
         self._leads: Iterator[Lead] | None = self._plan()
 
@@ -82,7 +91,7 @@ class DocumentSearch:
     def _plan(self) -> Iterator[Lead]:
         """From the cheap and sure to the costly and speculative."""
         landing, scout, main = self._landing, self._scout, self._kinds[0]
-        yield from self._pursue([*self._links_of(landing, 1, abroad=True), *scout.known()])
+        yield from self._pursue([*scout.landing_links(landing, self._targets()), *scout.known()])
         if self._lang is None or not self._missing():
             return
         is_unlinked = main in self._missing()
@@ -90,7 +99,8 @@ class DocumentSearch:
         yield from self._pursue(scout.sitemaps(self._sitemaps or guessed))
         if main in self._missing():
             in_landing = Lead(landing.url, main, LIKELY, source=Source.AT_HAND)
-            yield from self._pursue([in_landing, *scout.inner_pages(landing)], hub_floor=HINTED)
+            leads = [in_landing, *scout.other_documents(landing, main), *scout.inner_pages(landing)]
+            yield from self._pursue(leads, hub_floor=HINTED)
         if main in self._missing() and _scripts_may_add_to(landing):
             yield Lead(landing.url, "landing", NAMED, render=True)
             yield from self._pursue()
@@ -105,12 +115,18 @@ class DocumentSearch:
             floors = {kind: LIKELY if kind in self._documents else HINTED for kind in self._unsettled()}
             if missing := self._missing():
                 floors |= {"hub": hub_floor if self._kinds[0] in missing else LIKELY, "sitemap": 0.0}
-            if (lead := self._queue.take(floors)) is None:
+            if lead := self._queue.take(floors):
+                yield lead
+            elif missing and self._unread:
+                self._queue.add(self._scout.further_links(*self._unread.pop(), self._targets(), is_signpost=False))
+            else:
                 return
-            yield lead
 
     def _unsettled(self) -> list[str]:
-        return [kind for kind in self._kinds if kind not in self._settled]
+        return [kind for kind in self._kinds if kind not in self._ranks or not self._ranks[kind].is_final]
+
+    def _targets(self) -> list[str]:
+        return [*self._unsettled(), "hub"]
 
     def _missing(self) -> list[str]:
         return [kind for kind in self._kinds if kind not in self._documents]
@@ -122,54 +138,49 @@ class DocumentSearch:
             self._note("Rendered the landing page, since its links did not lead to the document.")
             self._landing = self._answers[identity(lead.url), False] = page
             self._queue.forget(lead.url)
-            self._queue.add(self._links_of(page, 1, abroad=True))
+            self._queue.add(self._scout.landing_links(page, self._targets()))
         elif is_vendors(page.url, self._landing.url):
             self._record(lead, page, Verdict(Objection.VENDOR))
         elif lead.render or (identity(page.url) != identity(self._landing.url) and page.body != self._landing.body):
             self._examine_candidate(lead, page)
         elif identity(lead.url) != identity(self._landing.url):
             self._record(lead, page, Verdict(Objection.LANDING))
-        elif lead.target != "hub" and (verdict := judge_section(self._landing, lead, self._lang)):
-            self._record(lead, self._landing, verdict, is_final=True)
+        elif lead.target != "hub" and (verdict := judge_part(self._landing, lead, self._lang)):
+            self._record(lead, self._landing, verdict)
 
     def _examine_candidate(self, lead: Lead, page: Page) -> None:
-        is_signpost, is_likely = True, lead.priority >= LIKELY
+        """A signpost is a page that leads to documents: a hub, or a short page that may only introduce one."""
+        is_signpost = is_likely = lead.priority >= LIKELY
         if lead.target != "hub":
             verdict = judge(page, lead, self._lang)
-            is_signpost = page.content.word_count < SHORT or verdict.objection is Objection.LIST
-            self._record(lead, page, verdict, is_final=not is_signpost)
+            self._record(lead, page, verdict)
             if verdict.objection is Objection.NOT_FOUND or (verdict.objection and lead.is_guess):
                 return
-            if is_signpost and is_likely and lead.source is not Source.FRAME:
+            is_signpost = is_likely and may_be_signpost(page, verdict)
+            if is_signpost and lead.source is not Source.FRAME:
                 self._queue.add(self._scout.frames(page, lead))
                 if _scripts_may_add_to(page) and may_be_incomplete(page, lead, verdict, self._lang):
-                    self._queue.add([replace(lead, render=True, standing=(LIKELY + 0.01) / lead.score)])
+                    self._queue.add([replace(lead, render=True, waits=True)])
         if is_likely:  # a legal page may hold the other documents too
             at_hand = replace(lead, score=HINTED, standing=1.0, source=Source.AT_HAND)
             self._queue.add(replace(at_hand, target=kind) for kind in self._missing())
-        if self._unsettled() and lead.depth < MAX_DEPTH:
-            self._queue.add(self._links_of(page, lead.depth + 1, abroad=is_signpost and is_likely))
+        if lead.depth < MAX_DEPTH and lead.source is not Source.AT_HAND:
+            if is_signpost:
+                self._queue.add(self._scout.further_links(page, lead, self._targets(), is_signpost=True))
+            else:
+                self._unread.append((page, lead))
 
-    def _links_of(self, page: Page, depth: int, *, abroad: bool) -> Iterable[Lead]:
-        if page in self._read:
-            return ()
-        self._read.add(page)
-        return self._scout.links(page, [*self._unsettled(), "hub"], depth, abroad=abroad)
-
-    def _record(self, lead: Lead, page: Page, verdict: Verdict, *, is_final: bool = False) -> None:
+    def _record(self, lead: Lead, page: Page, verdict: Verdict) -> None:
         kind, details = lead.target, ", ".join(filter(None, [str(lead), verdict.evidence]))
         if verdict.objection:
             if lead.source is not Source.AT_HAND:
                 self._note(f"Rejected {page.url} as {kind} ({details}): {verdict.objection}.")
-            self._miss(lead, Miss.BLOCKED if verdict.objection is Objection.CONSENT_WALL else Miss.REJECTED)
+            self._miss(lead, OBSTACLES.get(verdict.objection, Miss.REJECTED))
             return
-        self._note(f"Accepted {page.url} as {kind} ({details}).")
-        earlier = self._documents.get(kind)
-        is_final = is_final and verdict.confidence >= SURE
-        if earlier is None or is_final or verdict.confidence > earlier.confidence:
-            self._documents[kind] = Document(page.url, page, verdict.confidence, details)
-        if is_final:
-            self._settled.add(kind)
+        rank = Rank(lead.is_general, verdict.is_sure, verdict.confidence)
+        if kind not in self._ranks or rank > self._ranks[kind]:
+            self._note(f"Accepted {page.url} as {kind} ({details}).")
+            self._documents[kind], self._ranks[kind] = Document(page.url, page, verdict.confidence, details), rank
 
     def _miss(self, lead: Lead, miss: Miss) -> None:
         """An obstacle counts where the site itself pointed the way, and then it outranks any rejection."""
