@@ -42,6 +42,7 @@ test-tools:
 	@command -v chromium-headless-shell >/dev/null || scripts/apt-install chromium-headless-shell
 	@command -v chromium >/dev/null || scripts/apt-install chromium
 	@command -v firefox-esr >/dev/null || scripts/apt-install firefox-esr
+	@command -v docker-compose >/dev/null || scripts/apt-install docker-compose
 	@command -v npm >/dev/null || scripts/apt-install npm
 	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || command -v initdb >/dev/null || scripts/apt-install postgresql
 	npm ci --prefix tests --silent --no-audit --no-fund

@@ -16,7 +16,7 @@ from privobs.observatory.local import LocalJob
 from privobs.sites.lists import SiteList
 from privobs.store.database import Database
 from privobs.store.results import count_results
-from privobs.store.runs import Run, State, create_run, find_run, lasting_settings, list_runs
+from privobs.store.runs import Run, State, create_run, delete_run, find_run, lasting_settings, list_runs
 from privobs.studies.catalog import find_study
 from privobs.studies.declaration import Study
 
@@ -34,10 +34,11 @@ class Crawl:
         self.config = Config.load(settings)
         self.database = Database(self.config)
         self._warned: set[str] = set()
+        self._started: int | None = None
 
     def start(self, study: str, domains: str, arguments: dict[str, str]) -> Run:
         file = Path(study).absolute() if study.endswith(".py") else None
-        return create_run(
+        run = create_run(
             self.database,
             _study_in(file) if file else find_study(study),
             SiteList(domains, lambda entry: console.print(str(entry))),
@@ -48,6 +49,8 @@ class Crawl:
             proxied=bool(self.config.proxy),
             operator_listed=True,
         )
+        self._started = run.id
+        return run
 
     def find(self, reference: str | None) -> Run:
         if reference:
@@ -56,8 +59,8 @@ class Crawl:
         return unfinished[0] if unfinished else find_run(self.database, "latest")
 
     def finish(self, run: Run) -> None:
-        if run.state is State.CANCELLED:
-            raise PrivobsError(f"Run {run.id} was cancelled. Start a new one with `privobs crawl`.")
+        if run.state not in (State.OPEN, State.DONE):
+            raise PrivobsError(f"Run {run.id} has ended as {run.state}. Start a new one with `privobs crawl`.")
         if run.state is State.OPEN:
             try:
                 self._supervise(run)
@@ -113,6 +116,9 @@ class Crawl:
         if code > 0:
             errors = [line.partition(" ERROR: ")[2] for line in lines if f"[{run.study.name}] ERROR: " in line]
             said = [line.removeprefix("privobs: ") for line in lines if line.startswith("privobs: ")]
+            if said and run.id == self._started and not count_results(self.database, run.id):
+                delete_run(self.database, run.id)  # the study refused its arguments, so there is nothing to resume
+                raise PrivobsError(said[-1])
             raise PrivobsError((said or errors or ["A worker failed."])[-1] + f"\nThe log is {job.log}")
         return True
 

@@ -32,24 +32,21 @@ def _database(config: Config) -> str:
 def _browser(config: Config) -> str:
     import asyncio
 
-    from playwright.async_api import async_playwright
-
-    from privobs.browser.launch import find_browser, launch
-    from privobs.browser.proxy import GuardProxy
+    from privobs.browser.canary import check_third_party_cookies
+    from privobs.browser.pool import Browsers
+    from privobs.browser.profiles import default_profile
     from privobs.sites.network import Network
 
-    async def version() -> str:
-        proxy = GuardProxy(Network(config))
+    async def check() -> str:
+        browsers, profile = Browsers(Network(config)), default_profile(config)
         try:
-            async with (
-                async_playwright() as playwright,
-                await launch(playwright, config, await proxy.start()) as browser,
-            ):
-                return browser.version
+            await check_third_party_cookies(browsers, profile)
+            version = (await browsers.browser(profile)).version
         finally:
-            await proxy.close()
+            await browsers.close()
+        return f"Chromium {version} at {profile.executable}; third-party cookies flow"
 
-    return f"Chromium {asyncio.run(version())} at {find_browser(config)}"
+    return asyncio.run(check())
 
 
 def _lists(config: Config) -> str:

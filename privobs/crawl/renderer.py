@@ -1,17 +1,20 @@
 """One render: a fresh context, scrapy-playwright, and a deadline."""
 
 import asyncio
+from contextlib import suppress
 from urllib.parse import urlsplit
 
-from playwright.async_api import BrowserContext, Error, async_playwright
-from playwright.async_api import TimeoutError as PlaywrightTimeoutError
+from playwright.async_api import BrowserContext, Error
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy_playwright.page import PageMethod
 
-from privobs.browser.launch import context_options, hide_headless, launch
+from privobs.browser.launch import hide_headless
+from privobs.browser.pool import BrowserLostError, Browsers
+from privobs.browser.profiles import default_profile
 from privobs.browser.rendering import wait_until_built
+from privobs.crawl.browsing import browser_failure
 from privobs.crawl.failures import FetchError
 from privobs.crawl.spider import spider_of
 from privobs.crawl.visit import Visit
@@ -23,28 +26,30 @@ class Renderer:
         self.crawler, self.spider = crawler, spider_of(crawler)
         self.seconds = crawler.settings.getfloat("PRIVOBS_RENDER_SECONDS")
         self.max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
-        self._started = asyncio.ensure_future(self._start())
-
-    async def _start(self) -> None:
-        self._playwright = await async_playwright().start()
-        self._browser = await launch(self._playwright, self.spider.config, await self.spider.proxy_url())
+        self.browsers, self.profile = Browsers(self.spider.network), default_profile(self.spider.config)
 
     async def render(self, request: Request, visit: Visit) -> Response:
-        """Raises FetchError."""
-        await asyncio.shield(self._started)
+        """Raises FetchError. A browser that dies gets a second chance, since another site may have killed it."""
+        with suppress(BrowserLostError):
+            return self._checked(await self._render(request, visit))
         try:
-            async with (
-                await self._browser.new_context(**context_options(self._browser)) as context,
-                asyncio.timeout(self.seconds),
-            ):
-                response = await self._load(context, request, visit)
-        except (TimeoutError, PlaywrightTimeoutError):
-            raise FetchError(
-                Failure(Status.TIMEOUT, "the browser did not finish the page in time", temporary=True)
-            ) from None
+            return self._checked(await self._render(request, visit))
+        except BrowserLostError:
+            raise FetchError(Failure(Status.CRASHED, "the browser died twice on this page", temporary=True)) from None
+
+    async def _render(self, request: Request, visit: Visit) -> Response:
+        with visit.clock_stopped():
+            self.crawler.stats.set_value("versions/chromium", (await self.browsers.browser(self.profile)).version)
+        try:
+            async with asyncio.timeout(self.seconds), self.browsers.context(self.profile) as context:
+                return await self._load(context, request, visit)
+        except TimeoutError:
+            raise FetchError(Failure(Status.TIMEOUT, "the browser did not finish in time", temporary=True)) from None
         except Error as error:
-            broken = Failure(Status.TCP_ERROR, error.message.splitlines()[0], temporary=True)
-            raise FetchError(self.spider.proxy.failure(urlsplit(request.url).hostname or "") or broken) from None
+            known = self.browsers.proxy(self.profile).failure(urlsplit(request.url).hostname or "")
+            raise FetchError(known or browser_failure(error)) from None
+
+    def _checked(self, response: Response) -> Response:
         if not response.url.startswith("http"):
             raise FetchError(Failure(Status.REDIRECT_ERROR, "a script led to a page that does not load"))
         if (host := urlsplit(response.url).hostname or "") in self.spider.exclusions:
@@ -76,5 +81,4 @@ class Renderer:
         return response
 
     async def close(self) -> None:
-        await self._browser.close()
-        await self._playwright.stop()
+        await self.browsers.close()
