@@ -7,13 +7,17 @@ from privobs.crawl.visit import Visit
 from privobs.pages.language import page_language
 from privobs.policies.findings import Document
 from privobs.policies.search import DocumentSearch
+from privobs.store.documents import has_history, known_urls
 from privobs.studies.policies import POLICIES, fields_of, parse_kinds
 
 
 class PoliciesSpider(StudySpider):
     study = POLICIES
     custom_settings: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
-        "DOWNLOADER_MIDDLEWARES": {"privobs.middlewares.language.LanguageMiddleware": 530},
+        "DOWNLOADER_MIDDLEWARES": {
+            "privobs.middlewares.language.LanguageMiddleware": 530,
+            "privobs.middlewares.banners.BannerMiddleware": 950,
+        },
         "ITEM_PIPELINES": {
             "privobs.pipelines.classification.ClassificationPipeline": 100,
             "privobs.pipelines.markdown.MarkdownPipeline": 200,
@@ -23,13 +27,16 @@ class PoliciesSpider(StudySpider):
 
     def prepare(self) -> None:
         self.kinds = parse_kinds(self.arguments["kinds"])
+        self.has_history = has_history(self.database)
 
     async def visit(self, visit: Visit) -> None:
         result = visit.result
         landing = await visit.open_landing()
         result.keep("index.html", landing.body, landing.media_type, landing.url)
         result.fields["lang"] = lang = page_language(landing)
-        search = DocumentSearch(landing, lang, self.kinds, sitemaps=visit.sitemaps(landing.url), note=result.note)
+        known = await self.worker.call(known_urls, self.database, visit.site.domain) if self.has_history else {}
+        sitemaps = visit.sitemaps(landing.url)
+        search = DocumentSearch(landing, lang, self.kinds, sitemaps=sitemaps, known=known, note=result.note)
         try:
             while lead := search.best_lead():
                 search.consider(lead, await visit.fetch(lead.url, render=lead.render, plain=lead.is_guess))

@@ -18,12 +18,10 @@ from privobs.policies.sections import document_in
 FEWEST_WORDS = {"privacy": 30, "terms": 30, "cookies": 30, "imprint": 10}
 SHORT = 300  # words; an error page, a wall or an introduction has fewer
 MOST_LINK_TEXT = 0.6
-# The probability that the classifier must give a page: any, a short one, and one that no link names.
-LEAST, LEAST_IF_SHORT, UNAIDED = 0.02, 0.1, 0.85
 # Taken off the log-odds. Terms differ far more from each other than policies do, so the classifier misses more of them.
 DOUBT = {"privacy": 1.8, "terms": 0.6, "cookies": 1.8, "imprint": 0.6}
 # Privacy policy and terms often share a page, so a link that names one is partly borne out by the other.
-SIBLINGS, SIBLING_SHARE = {"privacy": "terms", "terms": "privacy"}, 0.1
+SIBLINGS, SIBLING_SHARE = {"privacy": "terms", "terms": "privacy"}, 0.2
 ERROR_CODE = re.compile(r"\b4(04|10)\b")
 
 
@@ -65,13 +63,17 @@ def judge(page: Page, lead: Lead, lang: str | None) -> Verdict:
 
 def judge_part(page: Page, lead: Lead, lang: str | None) -> Verdict | None:
     """The verdict on a modal, an accordion or a section of the page, if one is the document."""
-    part = document_in(page, lead.target)
-    if part is None or part.content.word_count < FEWEST_WORDS[lead.target]:
+    part = None if lead.is_guess else document_in(page, lead.target)
+    fewest = FEWEST_WORDS[lead.target] * (1 if lead.score >= LIKELY else 5)  # else it is a clause of another document
+    if part is None or part.content.word_count < fewest:
         return None
     if part is page and lead.source is not Source.LINK:  # with a link, a modal that outweighs the rest of its page
         return None
     verdict = _weigh(part, lead, lang)
-    return None if verdict.objection else replace(verdict, evidence=f"{verdict.evidence}, part of a page")
+    is_sure = verdict.is_sure and lead.score >= LIKELY
+    return (
+        None if verdict.objection else Verdict(None, verdict.confidence, f"{verdict.evidence}, part of a page", is_sure)
+    )
 
 
 def may_be_signpost(page: Page, verdict: Verdict) -> bool:
@@ -94,15 +96,17 @@ def _objection_to_form(page: Page, kind: str, lang: str | None) -> Objection | N
     content, words = page.content, vocabulary(lang or "en", "en")
     is_short = content.word_count < SHORT
     is_doubtful = is_short or classify(page).kind != kind
-    if is_doubtful:
-        headings = [heading[:200] for heading in content.headings[:1]]
-        titles = [page.title[:200], *headings, content.text if content.word_count < 2 * FEWEST_WORDS[kind] else ""]
-        if any(words.not_found.occur_in(title) for title in titles) or any(map(ERROR_CODE.search, titles[:-1])):
-            return Objection.NOT_FOUND
+    titles = [title[:200] for title in (page.title, *content.headings[:1])]
+    if any(map(ERROR_CODE.fullmatch, titles)) or any(map(words.not_found.occur_in, titles)):
+        return Objection.NOT_FOUND
+    if is_doubtful and any(map(ERROR_CODE.search, titles)):
+        return Objection.NOT_FOUND
+    if content.word_count < 2 * FEWEST_WORDS[kind] and words.not_found.occur_in(content.text):
+        return Objection.NOT_FOUND
     if content.word_count < 3 * SHORT and _heading_score(page, kind, lang) < NAMED:
         if is_short and words.banner.occur_in(" ".join(content.text.split()[:30])) and _is_consent_wall(page):
             return Objection.CONSENT_WALL
-        if any(words.settings.occur_in(title[:200]) for title in content.headings[:1] or [page.title]):
+        if words.settings.occur_in(titles[-1]):
             return Objection.SETTINGS
     if content.word_count < FEWEST_WORDS[kind]:
         return Objection.EMPTY
@@ -116,21 +120,29 @@ def _weigh(page: Page, lead: Lead, lang: str | None) -> Verdict:
     kind, probabilities = lead.target, classify(page).probabilities
     heading, probability = _heading_score(page, kind, lang), probabilities[kind]
     evidence = f"score {lead.score:.1f}, heading {heading:.1f}, classifier {probability:.2f}"
-    if lead.score >= NAMED and kind in SIBLINGS:
+    if lead.score >= LIKELY and lead.score + heading >= NAMED and kind in SIBLINGS:
         probability += SIBLING_SHARE * probabilities[SIBLINGS[kind]]
     probability = min(max(probability, 0.001), 0.99)
     naming = (min(lead.score, 4.5) + 0.6 * min(heading, NAMED)) * (1 if lead.is_general else 0.7)
     log_odds = log(probability / (1 - probability)) + naming - DOUBT[kind]
-    least = UNAIDED if lead.score <= HINTED else LEAST_IF_SHORT if page.content.word_count < SHORT else LEAST
     objection = None
     if is_editorial(page.url) and (max(lead.score, heading) < NAMED or probability < 0.5):
         objection = Objection.ARTICLE
     elif kind == "privacy" and probabilities["cookies"] > 0.5 and heading < LIKELY:
         objection = Objection.COOKIES_ONLY
-    elif log_odds < 0 or probability < least:
+    elif log_odds < 0 or probability < _least_probability(page, lead):
         objection = Objection.UNLIKE
     is_sure = probability >= 0.5 and log_odds >= 1.5 and (page.content.word_count >= SHORT or kind == "imprint")
     return Verdict(objection, 1 / (1 + exp(-log_odds)), evidence, is_sure)
+
+
+def _least_probability(page: Page, lead: Lead) -> float:
+    """What the classifier must grant, however clear the names are."""
+    if lead.score <= HINTED:
+        return 0.95
+    if lead.source is Source.AT_HAND:
+        return 0.5
+    return 0.1 if page.content.word_count < SHORT else 0.02
 
 
 def _heading_score(page: Page, kind: str, lang: str | None) -> float:

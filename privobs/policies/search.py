@@ -23,6 +23,7 @@ class Rank(NamedTuple):
 
     is_general: bool
     is_final: bool
+    is_named: bool
     confidence: float
 
 
@@ -92,18 +93,20 @@ class DocumentSearch:
         """From the cheap and sure to the costly and speculative."""
         landing, scout, main = self._landing, self._scout, self._kinds[0]
         yield from self._pursue([*scout.landing_links(landing, self._targets()), *scout.known()])
-        if self._lang is None or not self._missing():
+        if self._lang is None:
             return
         is_unlinked = main in self._missing()
         guessed = [urljoin(landing.url, "/sitemap.xml")] if is_unlinked else []
-        yield from self._pursue(scout.sitemaps(self._sitemaps or guessed))
+        if self._missing():
+            yield from self._pursue(scout.sitemaps(self._sitemaps or guessed))
         if main in self._missing():
-            in_landing = Lead(landing.url, main, LIKELY, source=Source.AT_HAND)
-            leads = [in_landing, *scout.other_documents(landing, main), *scout.inner_pages(landing)]
-            yield from self._pursue(leads, hub_floor=HINTED)
-        if main in self._missing() and _scripts_may_add_to(landing):
+            in_landing = Lead(landing.url, main, HINTED, source=Source.AT_HAND)
+            yield from self._pursue([in_landing, *scout.inner_pages(landing)], hub_floor=HINTED)
+        if self._scripts_may_link(main):
             yield Lead(landing.url, "landing", NAMED, render=True)
             yield from self._pursue()
+        if main in self._missing() and main not in self._misses:
+            yield from self._pursue(scout.other_documents(self._landing, main))
         for kind in self._kinds if is_unlinked else ():
             if kind == main or main in self._documents:
                 yield from self._pursue(scout.usual_paths(kind))
@@ -121,6 +124,14 @@ class DocumentSearch:
                 self._queue.add(self._scout.further_links(*self._unread.pop(), self._targets(), is_signpost=False))
             else:
                 return
+
+    def _scripts_may_link(self, kind: str) -> bool:
+        """Not if the site's link is there, and only its document cannot be read. A stray section does not rule it out."""
+        if kind in self._ranks:
+            is_needed = not (self._ranks[kind].is_final or self._ranks[kind].is_named)
+        else:
+            is_needed = self._misses.get(kind) is not Miss.UNREADABLE
+        return is_needed and _scripts_may_add_to(self._landing)
 
     def _unsettled(self) -> list[str]:
         return [kind for kind in self._kinds if kind not in self._ranks or not self._ranks[kind].is_final]
@@ -150,19 +161,19 @@ class DocumentSearch:
 
     def _examine_candidate(self, lead: Lead, page: Page) -> None:
         """A signpost is a page that leads to documents: a hub, or a short page that may only introduce one."""
-        is_signpost = is_likely = lead.priority >= LIKELY
+        is_signpost = lead.priority >= LIKELY
         if lead.target != "hub":
             verdict = judge(page, lead, self._lang)
             self._record(lead, page, verdict)
             if verdict.objection is Objection.NOT_FOUND or (verdict.objection and lead.is_guess):
                 return
-            is_signpost = is_likely and may_be_signpost(page, verdict)
+            is_signpost = is_signpost and may_be_signpost(page, verdict)
             if is_signpost and lead.source is not Source.FRAME:
                 self._queue.add(self._scout.frames(page, lead))
                 if _scripts_may_add_to(page) and may_be_incomplete(page, lead, verdict, self._lang):
                     self._queue.add([replace(lead, render=True, waits=True)])
-        if is_likely:  # a legal page may hold the other documents too
-            at_hand = replace(lead, score=HINTED, standing=1.0, source=Source.AT_HAND)
+        if lead.priority >= (NAMED if lead.target == "hub" else LIKELY):  # a legal page may hold other documents too
+            at_hand = replace(lead, score=(HINTED + LIKELY) / 2, standing=1.0, source=Source.AT_HAND)
             self._queue.add(replace(at_hand, target=kind) for kind in self._missing())
         if lead.depth < MAX_DEPTH and lead.source is not Source.AT_HAND:
             if is_signpost:
@@ -177,7 +188,7 @@ class DocumentSearch:
                 self._note(f"Rejected {page.url} as {kind} ({details}): {verdict.objection}.")
             self._miss(lead, OBSTACLES.get(verdict.objection, Miss.REJECTED))
             return
-        rank = Rank(lead.is_general, verdict.is_sure, verdict.confidence)
+        rank = Rank(lead.is_general, verdict.is_sure, lead.source is not Source.AT_HAND, verdict.confidence)
         if kind not in self._ranks or rank > self._ranks[kind]:
             self._note(f"Accepted {page.url} as {kind} ({details}).")
             self._documents[kind], self._ranks[kind] = Document(page.url, page, verdict.confidence, details), rank
