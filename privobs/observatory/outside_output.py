@@ -1,0 +1,131 @@
+"""An outside study's output.txt: checking it, and storing it as a run's results."""
+
+import logging
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, StrictBool, StrictFloat, StrictInt, StrictStr, ValidationError
+from sqlalchemy import update
+
+from privobs.errors import PrivobsError
+from privobs.sites.names import InvalidDomainError, clean_domain
+from privobs.sites.site import Site
+from privobs.sites.status import Failure, Status
+from privobs.store.database import Database
+from privobs.store.results import insert_results
+from privobs.store.runs import Run, State, listed_sites
+from privobs.store.schema.core import run_sites, runs
+from privobs.store.schema.observatory import study_runs
+from privobs.studies.declaration import COMMON_FIELDS, Field, FieldType, Measurement, Study
+from privobs.studies.result import Result, storable
+
+logger = logging.getLogger(__name__)
+
+RESULTS_A_STATEMENT = 1_000
+MOST_KEYS = 1_000
+TAKEN_KEYS = {field.key for field in COMMON_FIELDS} | {"lang"}
+
+
+def _or_null(value: object) -> object:
+    """The original studies write a missing value as "None", and Python's json writes NaN."""
+    return None if value == "None" or (isinstance(value, float) and not math.isfinite(value)) else value
+
+
+Scalar = Annotated[StrictBool | StrictInt | StrictFloat | StrictStr | None, AfterValidator(_or_null)]
+
+
+class Output(BaseModel):
+    stats: dict[str, Scalar | dict[str, Scalar]]
+    doms: dict[str, dict[str, Scalar]] | None = None
+
+
+def read_output(content: bytes) -> Output:
+    if not content.strip():
+        raise PrivobsError("output.txt is empty.")
+    try:
+        return Output.model_validate_json(content.decode("utf-8-sig", errors="replace"))
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = f" at {'.'.join(map(str, first['loc'][:3]))!r}" if first["loc"] else ""
+        what = "a value must be a number, boolean or text" if len(first["loc"]) > 2 else first["msg"]
+        raise PrivobsError(f"output.txt must be a JSON object with `stats` and `doms`, but{where}: {what}.") from None
+
+
+def store_output(database: Database, run: Run, output: Output) -> None:
+    """Gives every site its result and ends the run, in one transaction; nothing if the run has ended already."""
+    sites = list(listed_sites(database, run.id))
+    reported = _by_listed_site(output, sites)
+    study = _declare(run.study, reported)
+    results = _results(study, sites, reported)
+    ending = {"state": State.DONE, "finished_at": datetime.now(UTC), "declaration": study.to_json()}
+    with database.write() as connection:
+        still_open = update(runs).where(runs.c.id == run.id, runs.c.state == State.OPEN)
+        if not connection.execute(still_open.values(ending)).rowcount:
+            return
+        connection.execute(update(run_sites).where(run_sites.c.run_id == run.id).values(due=None))
+        own_row = update(study_runs).where(study_runs.c.run_id == run.id)
+        connection.execute(own_row.values(stats=storable(output.stats), problem=None))
+        while batch := list(islice(results, RESULTS_A_STATEMENT)):
+            insert_results(database, connection, run.id, batch)
+
+
+def _by_listed_site(output: Output, sites: list[Site]) -> dict[str, dict[str, Scalar]]:
+    """Programs add or drop `www.` and write URLs. A site's exact name wins over such a form."""
+    listed = {site.domain for site in sites}
+    reported: dict[str, dict[str, Scalar]] = {}
+    strangers = []
+    for name, values in (output.doms or {}).items():
+        try:
+            domain = clean_domain(name)
+        except InvalidDomainError:
+            domain = name
+        values = {f"reported_{key}" if key in TAKEN_KEYS else storable(key): value for key, value in values.items()}
+        if domain in listed:
+            reported[domain] = values
+        elif twin := next(iter({f"www.{domain}", domain.removeprefix("www.")} & listed), None):
+            reported.setdefault(twin, values)
+        else:
+            strangers.append(name)
+    if strangers and not reported:
+        raise PrivobsError(f"The `doms` of output.txt name no site of input.txt; the first is {strangers[0][:100]!r}.")
+    if strangers:
+        logger.warning("Left out %d `doms` that input.txt does not list, such as %r.", len(strangers), strangers[0])
+    return reported
+
+
+def _declare(study: Study, reported: dict[str, dict[str, Scalar]]) -> Study:
+    """Each key's type is that of its values. Text is a detail, unless the study describes it as a measurement."""
+    types: dict[str, set[type]] = {}
+    for values in reported.values():
+        for key, value in values.items():
+            types.setdefault(key, set()).add(type(value))
+    if len(types) > MOST_KEYS:
+        raise PrivobsError(f"The `doms` of output.txt have {len(types):,} different keys; the limit is {MOST_KEYS:,}.")
+    measurements, details = {each.key: each for each in study.measurements}, []
+    for key, seen in types.items():
+        seen.discard(type(None))
+        kind: FieldType = "text" if str in seen else "boolean" if seen == {bool} else "number"
+        if kind == "text" and key not in measurements:
+            details.append(Field(key, kind, key))
+        else:
+            measurements[key] = replace(measurements.get(key, Measurement(key, kind, key)), type=kind)
+    return replace(study, measurements=tuple(measurements.values()), details=tuple(details))
+
+
+def _results(study: Study, sites: list[Site], reported: dict[str, dict[str, Scalar]]) -> Iterator[Result]:
+    types = {field.key: field.type for field in study.fields}
+    for site in sites:
+        if (values := reported.get(site.domain)) is None:
+            yield Result(study, site, failure=Failure(Status.NOT_REPORTED, "output.txt does not name the site"))
+        else:
+            yield Result(study, site, fields={key: _as(types[key], value) for key, value in values.items()})
+
+
+def _as(kind: FieldType, value: Scalar) -> Scalar:
+    if value is None:
+        return None
+    return str(value) if kind == "text" else int(value) if kind == "number" and isinstance(value, bool) else value
