@@ -98,9 +98,9 @@ def _next_try(history: list[Job]) -> float:
     if not (failed := list(takewhile(lambda job: job.problem, ended))):
         return 0
     wait = min(FIRST_WAIT_SECONDS * 3.0 ** min(len(failed) - 1, 10), LONGEST_WAIT_SECONDS)
-    # A job that gave up, as on a lost network, would do so again. One that was killed after long work would not.
+    # The next job would fail as this one did, unless this one was killed at its work; that time then counts as waiting.
     last = failed[0]
-    return wait + ((last.outcome and last.ended_at) or last.created_at)
+    return wait + (last.created_at if last.seen_at and not last.outcome else last.ended_at or 0)
 
 
 def _problem(study_run: StudyRun, suitable: list[Host], own: list[Job], history: list[Job]) -> str | None:
