@@ -41,6 +41,17 @@ def score_link(text: str, url: str, lang: str | None) -> Scores:
     return scores
 
 
+def types_named(text: str) -> set[LinkType]:
+    """The types of which the text is a name in any of the languages, with nothing added but short words."""
+    plain = words(text[:_LONGEST_TEXT])
+    keywords = vocabulary(*LANGUAGES).links
+    return {
+        cast(LinkType, keyword.label)
+        for keyword, places in keywords.matches([keywords.terms_of(word) for word in plain], _GAP)
+        if keyword.weight > _WEAK and all(len(word) < HEAD or place in places for place, word in enumerate(plain))
+    }
+
+
 class _Scorer:
     def __init__(self, langs: tuple[str, ...]) -> None:
         self._langs = langs

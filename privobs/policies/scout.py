@@ -18,12 +18,13 @@ from privobs.policies.addresses import (
     promising_sitemaps,
     usual_addresses,
 )
-from privobs.policies.keywords import score_link, score_text
+from privobs.policies.keywords import score_link, score_text, types_named
 from privobs.policies.leads import HINTED, LIKELY, NAMED, Lead, Source
 
 PARTNER_LIST = 4  # so many other companies' policies on one page are a list of partners
 FOREIGN_FLOOR = 1.2  # the score that a link to another domain needs
 SITEMAP_ENTRIES = 2000  # the shortest are scored, since articles and goods have long URLs
+FOOTER_LINKS, LONGEST_NAME = 60, 50
 FEW_PAGES = 10  # a landing page that links no more may be a cover, with the footer on the pages behind it
 
 
@@ -34,11 +35,12 @@ class Scout:
         self._site_url, self._brand, self._lang, self._known = site_url, brand(site_url), lang, known
         self._words = vocabulary(lang or "en", "en")
         self._seen: set[str] = set()
+        self._landing_links: list[Link] = []
 
     def landing_links(self, page: Page, targets: Collection[str]) -> list[Lead]:
-        links = page_links(page)
-        self._seen.update(link.url for link in links)
-        return self._own_or_publishers(list(self._named(links, targets, page.url)), page)
+        self._landing_links = page_links(page)
+        self._seen.update(link.url for link in self._landing_links)
+        return self._own_or_publishers(list(self._named(self._landing_links, targets, page.url)), page)
 
     def further_links(self, page: Page, via: Lead, targets: Collection[str], *, is_signpost: bool) -> list[Lead]:
         """The new links of an inner page. Only a signpost's may leave the site: a document links its third parties."""
@@ -53,6 +55,12 @@ class Scout:
         if not is_signpost:
             leads = [lead for lead in leads if brand(lead.url) == self._brand]
         return [replace(lead, depth=via.depth + 1) for lead in self._own_or_publishers(leads, page)]
+
+    def in_other_languages(self, landing: Page, kinds: Collection[str]) -> list[Lead]:
+        """A footer need not be in the language of its page, as on bilingual sites."""
+        links = [link for link in self._landing_links[-FOOTER_LINKS:] if len(link.text) <= LONGEST_NAME]
+        leads = [Lead(link.url, kind, LIKELY, link.text) for link in links for kind in types_named(link.text)]
+        return self._own_or_publishers([lead for lead in leads if lead.target in kinds], landing)
 
     def known(self) -> Iterator[Lead]:
         """These wait, so that a document that has moved is not found again at its old address."""
@@ -73,13 +81,13 @@ class Scout:
 
     def other_documents(self, landing: Page, kind: str) -> list[Lead]:
         """An imprint or a cookie policy often holds the privacy policy too."""
-        leads = self._named(page_links(landing), ["imprint", "cookies"], landing.url)
+        leads = self._named(self._landing_links, ["imprint", "cookies"], landing.url)
         own = (lead for lead in leads if brand(lead.url) == self._brand)
         return [replace(lead, target=kind, score=HINTED, standing=1.0) for lead in own]
 
     def inner_pages(self, landing: Page) -> list[Lead]:
         """What stands behind a cover or a frameset."""
-        links = [*frame_links(landing), *page_links(landing)]
+        links = [*frame_links(landing), *self._landing_links]
         pages = {identity(link.url): link for link in links if brand(link.url) == self._brand}
         pages.pop(identity(landing.url), None)
         inner = [link for link in pages.values() if may_be_document(link.url) and not link.url.endswith(".pdf")]

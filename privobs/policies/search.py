@@ -93,6 +93,8 @@ class DocumentSearch:
         """From the cheap and sure to the costly and speculative."""
         landing, scout, main = self._landing, self._scout, self._kinds[0]
         yield from self._pursue([*scout.landing_links(landing, self._targets()), *scout.known()])
+        if self._missing():
+            yield from self._pursue(scout.in_other_languages(landing, self._missing()))
         if self._lang is None:
             return
         is_unlinked = main in self._missing()
@@ -126,7 +128,7 @@ class DocumentSearch:
                 return
 
     def _scripts_may_link(self, kind: str) -> bool:
-        """Not if the site's link is there, and only its document cannot be read. A stray section does not rule it out."""
+        """Not if the site's link is there and its document is unreadable. A stray section does not rule it out."""
         if kind in self._ranks:
             is_needed = not (self._ranks[kind].is_final or self._ranks[kind].is_named)
         else:
