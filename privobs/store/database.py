@@ -44,7 +44,7 @@ class Database:
     """Opens the configured database, and creates or upgrades its tables."""
 
     def __init__(self, config: Config) -> None:
-        self.url = _url(config)
+        self.url = database_url(config)
         self.is_sqlite = self.url.drivername == "sqlite"
         self.engine = create_engine(
             self.url,
@@ -120,7 +120,7 @@ class Database:
                 upgrade(connection)
 
 
-def _url(config: Config) -> URL:
+def database_url(config: Config) -> URL:
     if not config.database_url:
         config.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         return URL.create("sqlite", database=str(config.data_dir / SQLITE_FILE))

@@ -3,7 +3,7 @@
 import csv
 import hashlib
 import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -29,6 +29,7 @@ LASTING_SETTINGS = (
     "DOWNLOAD_TIMEOUT",
     "EXTRACTOR",
     "PRIVOBS_EXCLUDE",
+    "PRIVOBS_PLATFORM_RULES",
     "PRIVOBS_SITE_SECONDS",
     "REDIRECT_MAX_TIMES",
     "ROBOTSTXT_OBEY",
@@ -41,6 +42,7 @@ class State(StrEnum):
     OPEN = "open"
     DONE = "done"
     CANCELLED = "cancelled"
+    FAILED = "failed"
 
 
 @dataclass(frozen=True)
@@ -78,17 +80,24 @@ def create_run(
     sites: Iterable[Site],
     source: str,
     arguments: Mapping[str, object] | None = None,
+    on_insert: Callable[[Connection, int], None] | None = None,
     **details: Any,
 ) -> Run:
-    """Streams distinct sites into a new run; `details` are further fields of `Run`. A list that fails leaves none."""
+    """Streams distinct sites into a new run; `details` are further fields of `Run`. A list that fails leaves none.
+
+    `on_insert` gets the new id inside the transaction that makes it. Only an imported run, which has a `finished_at`,
+    may be without sites.
+    """
     values = {"settings": {}, "proxied": False, "operator_listed": False, "created_at": datetime.now(UTC)} | details
     values |= {"study": study.name, "declaration": study.to_json(), "source": source, "state": State.FILLING}
     values |= {"arguments": checked_arguments(study, arguments or {}), "checksum": "", "size": 0}
     with database.write() as connection:
         run_id: int = connection.execute(insert(runs).values(values).returning(runs.c.id)).scalar_one()
+        if on_insert:
+            on_insert(connection, run_id)
     try:
         size, checksum = _freeze(database, run_id, sites)
-        if not size:
+        if not size and "finished_at" not in details:
             raise PrivobsError(f"{source} lists no site.")
     except BaseException:
         delete_run(database, run_id)
@@ -108,14 +117,14 @@ def _freeze(database: Database, run_id: int, sites: Iterable[Site]) -> tuple[int
         size += len(batch)
         checksum.update("".join(f"{row[2]}\n" for row in batch).encode())
         with database.write() as connection:
-            _bulk_insert(connection, batch)
+            bulk_insert(connection, "run_sites (run_id, position, domain, rank, country)", batch)
     return size, checksum.hexdigest()
 
 
-def _bulk_insert(connection: Connection, rows: Sequence[tuple[Any, ...]]) -> None:
-    target = "run_sites (run_id, position, domain, rank, country)"
+def bulk_insert(connection: Connection, target: str, rows: Sequence[tuple[Any, ...]]) -> None:
+    """By each engine's quickest way. `target` is SQL: a table, and perhaps its columns."""
     if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql(f"INSERT INTO {target} VALUES (?, ?, ?, ?, ?)", list(rows))
+        connection.exec_driver_sql(f"INSERT INTO {target} VALUES ({', '.join('?' * len(rows[0]))})", list(rows))
         return
     lines = io.StringIO()
     csv.writer(lines).writerows(rows)
