@@ -37,9 +37,13 @@ def load_result(database: Database, run: Run, stored: StoredResult) -> Result:
 
 
 def derive_run(
-    database: Database, run: Run, revise: Callable[[Result], None], arguments: Mapping[str, Any] | None = None
+    database: Database,
+    run: Run,
+    revise: Callable[[Result], None],
+    arguments: Mapping[str, Any] | None = None,
+    **details: Any,
 ) -> Run:
-    """A new run of the same visits, each as `revise` changes it."""
+    """A new run of the same visits, each as `revise` changes it. `details` are further fields of `Run`."""
 
     def revised() -> Iterable[Result]:
         for stored in run_results(database, run.id):
@@ -49,7 +53,7 @@ def derive_run(
     items = (stored.item for stored in run_results(database, run.id))
     sites = (Site(item["domain"], item["rank"], item["country"]) for item in items)
     arguments = {**run.arguments, **(arguments or {})}
-    new = create_run(database, run.study, sites, f"run {run.id}", arguments, derived_from=run.id)
+    new = create_run(database, run.study, sites, f"run {run.id}", arguments, derived_from=run.id, **details)
     return fill_run(database, new, revised())
 
 

@@ -58,7 +58,7 @@ class Document:
 
 @dataclass(frozen=True)
 class Change:
-    """`kind` is the document's. `size` is the words `added` and `removed` together."""
+    """`kind` and `unstable` are the document's. `size` is the words `added` and `removed` together."""
 
     id: int
     domain: str
@@ -73,6 +73,7 @@ class Change:
     url: str
     seen_at: datetime
     run_id: int | None
+    unstable: bool
 
 
 def _values(kind: type[Any], row: Row[Any]) -> dict[str, Any]:
@@ -105,10 +106,14 @@ def site_documents(database: Database, *domains: str) -> list[Document]:
     return _documents(database, select(documents).where(documents.c.domain.in_(storable(domains))))
 
 
-def find_document(database: Database, domain: str, kind: str) -> Document:
-    for document in _documents(database, select(documents).where(*_of_documents(domain, kind))):
+def find_document(database: Database, domain: str, kind: str | None) -> Document:
+    """Without a kind, the privacy policy if the site has one."""
+    found = _documents(database, select(documents).where(*_of_documents(domain, kind)))
+    for document in sorted(found, key=lambda each: each.kind != "privacy"):
         return document
-    raise NotFoundError(f"No {kind} document of {domain} is stored. `privobs crawl policies` looks for it.")
+    raise NotFoundError(
+        f"No {f'{kind} ' if kind else ''}document of {domain} is stored. `privobs crawl policies` looks for it."
+    )
 
 
 def _of_documents(domain: str | None, kind: str | None) -> Iterator[ColumnElement[bool]]:
@@ -160,12 +165,20 @@ def list_changes(
     if since is not None:
         matching = matching.where(changes.c.seen_at >= since)
     sorting = [changes.c.size.desc() if order == "size" else changes.c.seen_at.desc(), changes.c.id.desc()]
-    whole = select(changes, documents.c.domain, documents.c.kind).join_from(changes, documents).order_by(*sorting)
+    whole = select(changes, *documents.c["domain", "kind", "unstable"]).join_from(changes, documents).order_by(*sorting)
     with database.read() as connection:
         total = connection.execute(matching.with_only_columns(func.count(changes.c.id))).scalar_one()
         ids = connection.scalars(matching.order_by(*sorting).limit(limit).offset(offset)).all()
         rows = connection.execute(whole.where(changes.c.id.in_(ids)))
         return Paged([Change(**_values(Change, row) | {"change": ChangeKind(row.change)}) for row in rows], total)
+
+
+def last_rewording(database: Database, domain: str, kind: str | None) -> Change | None:
+    """The site's last edit; if it made none, the last change of text with another cause."""
+    for only in ([ChangeKind.EDITED], [ChangeKind.FLIPPED, ChangeKind.LANGUAGE, ChangeKind.EXTRACTOR]):
+        for change in list_changes(database, only=only, domain=domain, kind=kind, order="time", limit=1).items:
+            return change
+    return None
 
 
 def count_changes(database: Database, run_id: int | None = None) -> dict[ChangeKind, int]:

@@ -117,3 +117,8 @@ def result_evidence(database: Database, result_id: int) -> dict[str, Evidence]:
     with database.read() as connection:
         rows = connection.execute(query).all()
         return {row.name: Evidence(get_blob(connection, row.digest), row.media_type, row.url) for row in rows}
+
+
+def find_item(database: Database, run_id: int, domain: str) -> dict[str, Any] | None:
+    with database.read() as connection:
+        return connection.scalar(select(results.c.item).where(results.c.run_id == run_id, results.c.domain == domain))

@@ -31,6 +31,21 @@ class ChangeKind(StrEnum):
     FLIPPED = "flipped"
     EXTRACTOR = "extractor"
 
+    @property
+    def meaning(self) -> str:
+        return MEANINGS[self]
+
+
+MEANINGS = {
+    ChangeKind.EDITED: "The wording changed",
+    ChangeKind.MISSING: "A complete search of the site no longer found it",
+    ChangeKind.RETURNED: "It was found again after it had been missing",
+    ChangeKind.MOVED: "It is at another address",
+    ChangeKind.LANGUAGE: "It came in another language",
+    ChangeKind.FLIPPED: "It went back to an earlier wording",
+    ChangeKind.EXTRACTOR: "The page is the same, but privobs extracts it differently",
+}
+
 
 @dataclass
 class Sighting:

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -40,15 +40,16 @@ def _json(database: Database, run: Run, batches: Batches) -> Iterator[bytes]:
     yield b"\n]\n"
 
 
-def _csv(database: Database, run: Run, batches: Batches) -> Iterator[bytes]:
-    def lines(rows: list[list[Any]]) -> bytes:
-        csv.writer(text := io.StringIO()).writerows([map(safe_cell, row) for row in rows])
-        return text.getvalue().encode()
+def csv_lines(rows: Iterable[Iterable[Any]]) -> bytes:
+    csv.writer(text := io.StringIO()).writerows([map(safe_cell, row) for row in rows])
+    return text.getvalue().encode()
 
+
+def _csv(database: Database, run: Run, batches: Batches) -> Iterator[bytes]:
     keys = [field.key for field in run.study.fields]
-    yield lines([keys])
+    yield csv_lines([keys])
     for batch in batches:
-        yield lines([[item.get(key) for key in keys] for item in batch])
+        yield csv_lines([[item.get(key) for key in keys] for item in batch])
 
 
 class _Pipe(io.RawIOBase):

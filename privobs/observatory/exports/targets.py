@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from privobs.errors import PrivobsError
 from privobs.observatory.exports.dictionary import data_dictionary
 from privobs.observatory.exports.folders import evidence_files
+from privobs.observatory.exports.open_terms import open_terms_files
 from privobs.observatory.exports.streams import FORMATS, stream_run
 from privobs.store.database import Database
 from privobs.store.runs import Run
@@ -46,6 +47,12 @@ def export_run(database: Database, run: Run, path: str | Path, *, mask: bool = F
         write_file(target, stream_run(database, run, ending, mask=mask))
         dictionary = data_dictionary(run, FORMATS[ending].note, mask=mask)
         write_file(target.with_name(f"{target.name}.dictionary.md"), [dictionary.encode()])
+
+
+def export_open_terms(database: Database, run: Run, path: str | Path, *, mask: bool = False) -> None:
+    if check_target(path) != FOLDER:
+        raise PrivobsError(f"Open Terms Archive's layout is a folder. End the name {path} in /.")
+    write_folder(Path(path), open_terms_files(database, run, mask=mask))
 
 
 def write_file(path: Path, chunks: Iterable[bytes]) -> None:

@@ -22,6 +22,7 @@ class Statistic:
 
     `value` is a share from 0 to 1 (`yes` of `measured`, with its 95% interval from `low` to `high`) or a mean.
     A category has only `counts`, of its commonest values. Every figure is None if no site was measured.
+    One that `is_reported` is taken from an output.txt as it stands, and has no denominator.
     """
 
     key: str
@@ -36,8 +37,24 @@ class Statistic:
     median: float | None = None
     q3: float | None = None
     counts: dict[str, int] | None = None
+    is_reported: bool = False
+
+    @property
+    def has_figures(self) -> bool:
+        return self.measured > 0 or self.is_reported
+
+    @property
+    def headline(self) -> str:
+        """The share or the mean alone."""
+        return self.alike(self.value)
+
+    def alike(self, number: float | None) -> str:
+        """A bound, or a paper's figure, written as this statistic's own is."""
+        return f"{number:.1%}" if self.kind == "share" and number is not None else figure(number)
 
     def __str__(self) -> str:
+        if self.is_reported:
+            return f"{self.headline}, as reported"
         if not self.measured:
             return "not measured"
         if self.kind == "share":

@@ -44,6 +44,11 @@ def counted(study: Study) -> list[Measurement]:
     return [measurement for measurement in study.measurements if measurement.type in KINDS]
 
 
+def measurement_of(study: Study, key: str) -> Measurement:
+    """A figure that an output.txt reported may have no declaration."""
+    return next((each for each in study.measurements if each.key == key), None) or Measurement(key, "number", key)
+
+
 def rank_band(rank: int) -> int:
     """The last rank of a band: 100, 1,000, 10,000 and so on. CrUX's buckets fit into these."""
     return int(10 ** max(2, len(str(rank - 1))))
@@ -71,11 +76,13 @@ class _Tally:
         return Group(name, self.sites, statistics)
 
 
-def summarize_items(study: Study, items: Iterable[Mapping[str, Any]]) -> Summary:
+def summarize_items(
+    study: Study, items: Iterable[Mapping[str, Any]], dimensions: Sequence[Dimension] = DIMENSIONS
+) -> Summary:
     measurements = counted(study)
     whole = _Tally(measurements)
     tallies: dict[Dimension, dict[Any, _Tally]] = {
-        dimension: defaultdict(lambda: _Tally(measurements)) for dimension in DIMENSIONS
+        dimension: defaultdict(lambda: _Tally(measurements)) for dimension in dimensions
     }
     statuses: Counter[str] = Counter()
     hours: Counter[str] = Counter()
@@ -84,10 +91,10 @@ def summarize_items(study: Study, items: Iterable[Mapping[str, Any]]) -> Summary
         whole.add(batch)
         statuses.update([item["index_status"] for item in batch])
         hours.update([item["visited_at"][:13] for item in batch])
-        for dimension in DIMENSIONS:
+        for dimension in dimensions:
             for name, members in _split(batch, dimension).items():
                 tallies[dimension][name].add(members)
-    by = {dimension: _groups(dimension, tallies[dimension]) for dimension in DIMENSIONS}
+    by = {dimension: _groups(dimension, tallies[dimension]) for dimension in dimensions}
     return Summary(
         whole.sites, whole.group("").statistics, by, dict(statuses.most_common()), dict(sorted(hours.items()))
     )

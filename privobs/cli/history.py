@@ -1,0 +1,157 @@
+"""`privobs changes`, `diff`, `search` and `reextract`."""
+
+import sys
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from privobs.cli._reading import PANEL, JsonOption, RunArgument, open_database, print_json
+
+if TYPE_CHECKING:
+    from privobs.store.database import Database
+
+app = typer.Typer()
+
+Kind = Literal["privacy", "terms", "cookies", "imprint"]
+KindOption = Annotated[Kind | None, typer.Option(help="Only documents of this kind.")]
+
+ROWS_SHOWN = 50
+ROWS_A_QUERY = 5000
+
+
+@app.command(rich_help_panel=PANEL)
+def changes(
+    domain: Annotated[str | None, typer.Argument(help="Only this site's.")] = None,
+    run: Annotated[str | None, typer.Option(help="Only those that this run saw: an id, or `latest`.")] = None,
+    since: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Only from this day on.")] = None,
+    kind: KindOption = None,
+    every: Annotated[bool, typer.Option("--all", help="Also moves, language switches, flips and the like.")] = False,
+    limit: Annotated[int | None, typer.Option(min=1, help=f"By default {ROWS_SHOWN}, and all as JSON.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the documents that were edited or went missing, largest change first."""
+    from functools import partial
+
+    from privobs.cli._terminal import print_table
+    from privobs.sites.names import clean_domain
+    from privobs.store.documents import OF_NOTE, list_changes
+    from privobs.store.runs import find_run
+    from privobs.store.versions import ChangeKind
+
+    database = open_database()
+    matching = partial(
+        list_changes,
+        database,
+        domain=domain and clean_domain(domain),
+        kind=kind,
+        run_id=find_run(database, run).id if run else None,
+        since=since.replace(tzinfo=UTC) if since else None,
+    )
+    only = tuple(ChangeKind) if every else OF_NOTE
+    total = matching(only=only, limit=0).total
+    shown = min(total, limit or (total if as_json else ROWS_SHOWN))
+    starts = range(0, shown, ROWS_A_QUERY)
+    found = (
+        each for at in starts for each in matching(only=only, limit=min(ROWS_A_QUERY, shown - at), offset=at).items
+    )
+    if as_json:
+        print_json(found)
+        return
+    rows = [
+        (
+            each.domain,
+            each.kind,
+            f"{each.change} (unstable)" if each.unstable and each.size else each.change,
+            f"+{each.added:,} -{each.removed:,}" if each.size else "",
+            f"{each.old_version} to {each.new_version}" if each.old_version != each.new_version else each.new_version,
+            f"{each.seen_at:%Y-%m-%d}",
+        )
+        for each in found
+    ]
+    if rows:
+        print_table(["Site", "Document", "Change", "Words", "Version", "Seen"], rows)
+    print(f"\n{shown:,} of {total:,} changes. `privobs diff DOMAIN` shows one." if total else "No change.")
+    if others := matching(only=tuple(ChangeKind), limit=0).total - total:
+        print(f"--all adds {others:,} that are no edit, such as moves and language switches.")
+
+
+@app.command(rich_help_panel=PANEL)
+def diff(
+    domain: Annotated[str, typer.Argument(help="A site, as it was listed.")],
+    kind: Annotated[Kind | None, typer.Option(help="By default the document that changed last.")] = None,
+    old: Annotated[int | None, typer.Option("--from", help="A version's number; by default the one before.")] = None,
+    new: Annotated[int | None, typer.Option("--to", help="A version's number.")] = None,
+    whole: Annotated[bool, typer.Option("--whole", help="Also print the paragraphs that stayed.")] = False,
+) -> None:
+    """Show a document's last edit word by word, or compare two of its versions."""
+    from privobs.cli._diffs import print_diff
+    from privobs.sites.names import clean_domain
+    from privobs.store.documents import compare_versions, find_document, last_rewording
+
+    database, domain = open_database(), clean_domain(domain)
+    last = last_rewording(database, domain, kind)
+    document = find_document(database, domain, last.kind if last else kind)
+    if old is None and new is None:
+        if not last:
+            print(f"No change of wording is recorded for {domain}, which was last seen on {document.seen_at:%Y-%m-%d}.")
+            return
+        old, new = last.old_version, last.new_version
+    new = document.version if new is None else new
+    old = max(1, new - 1) if old is None else old
+    print_diff(document, old, new, compare_versions(database, document, old, new), whole)
+
+
+@app.command(rich_help_panel=PANEL, context_settings={"ignore_unknown_options": True})
+def search(
+    query: Annotated[list[str], typer.Argument(help='Words that must all occur; also "a phrase", prefix* and -not.')],
+    kind: KindOption = None,
+    lang: Annotated[str | None, typer.Option(help="Only documents in this language, such as de.")] = None,
+    past: Annotated[bool, typer.Option("--past", help="Also search wordings that sites no longer have.")] = False,
+    limit: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many to show.")] = 20,
+    as_json: JsonOption = False,
+) -> None:
+    """Search the stored documents, whatever their case and accents. The newest come first."""
+    from privobs.cli._diffs import print_hits
+    from privobs.store import search as index
+
+    for word in query:
+        if word.startswith("--"):
+            raise typer.BadParameter(f"There is no option {word}.")
+    # The shell takes the quotation marks off a phrase.
+    text = " ".join(f'"{word}"' if len(query) > 1 and " " in word and '"' not in word else word for word in query)
+    index.parse_query(text)
+    _complete_index(database := open_database())
+    hits = index.search(database, text, kind=kind, lang=lang and lang.lower(), past=past, limit=limit)
+    (print_json if as_json else print_hits)(hits.items)
+    if hits.more or not hits.items:
+        print("There are more; raise --limit to see them." if hits.more else "No document matches.", file=sys.stderr)
+
+
+def _complete_index(database: "Database") -> None:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from privobs.store.search import count_unindexed, extend_index
+
+    with Progress(console=(console := Console(stderr=True)), transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Indexing new documents", total=count_unindexed(database))
+        while count := extend_index(database):
+            bar.advance(task, count)
+
+
+@app.command(rich_help_panel=PANEL)
+def reextract(
+    reference: RunArgument = "latest",
+    extractor: Annotated[str | None, typer.Option(envvar="EXTRACTOR", help="default or readability.")] = None,
+) -> None:
+    """Extract a policies run's stored pages again, as a new run. Nothing is crawled, and the old run stays."""
+    from privobs.observatory.reextraction import extract_again
+    from privobs.policies.extraction import Extractor
+    from privobs.store.runs import find_run
+
+    database = open_database()
+    old = find_run(database, reference)
+    new, outcomes = extract_again(database, old, Extractor.named(extractor))
+    counts = f"{outcomes['different']:,} of {outcomes.total():,} documents came out differently"
+    print(f"Run {new.id} is run {old.id} extracted again: {counts}, and {outcomes['failed']:,} could not be read.")

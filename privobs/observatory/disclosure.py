@@ -1,0 +1,124 @@
+"""Said against done: tracking companies that a site was seen to use, and that its policies do not name.
+
+It gives leads to check, never violations. A policy may name recipients by category, or on a page that was not read.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from sqlalchemy import select
+
+from privobs.languages import words
+from privobs.policies.extraction import FILE_NAMES
+from privobs.store.blobs import get_blob
+from privobs.store.database import Database
+from privobs.store.results import StoredResult, run_results, site_results
+from privobs.store.runs import Run
+from privobs.store.schema.core import evidence, results
+from privobs.tracking.companies import Company, company_of
+
+POLICY_FILES = {f"{FILE_NAMES[kind]}.md": kind for kind in ("privacy", "cookies")}
+HOSTS, COOKIES = "tracker_hosts", "tracking_cookies"
+SHORTEST_STEM = 5
+CAVEAT = (
+    "These are leads to check, not violations: a policy may name recipients by category, in its consent dialog, or on"
+    " a page that was not read."
+)
+
+
+@dataclass(frozen=True)
+class Lead:
+    """The evidence: the company's `hosts` that were contacted, and the cookies that were sent to it."""
+
+    company: str
+    searched_for: list[str]
+    hosts: list[str]
+    cookies: list[str]
+
+
+@dataclass(frozen=True)
+class Disclosure:
+    """`read` has the address of each kind of document that was searched. `other_hosts` belong to no known company."""
+
+    domain: str
+    tracking_run: int
+    tracking_seen_at: datetime
+    policy_run: int
+    policy_seen_at: datetime
+    read: dict[str, str]
+    unnamed: list[Lead]
+    named: list[str]
+    other_hosts: list[str]
+
+
+def measures_tracking(run: Run) -> bool:
+    return any(field.key == HOSTS for field in run.study.fields)
+
+
+def site_disclosure(database: Database, domain: str) -> Disclosure | None:
+    """By the site's latest tracking result. None unless it has one, and a privacy policy."""
+    seen = next((each for each in site_results(database, domain) if each.item.get(HOSTS) is not None), None)
+    return _compare(database, seen) if seen else None
+
+
+def run_disclosures(database: Database, run: Run) -> Iterator[Disclosure]:
+    """For each site of a tracking run that has a privacy policy."""
+    for seen in run_results(database, run.id):
+        if seen.item.get(HOSTS) is not None and (disclosure := _compare(database, seen)):
+            yield disclosure
+
+
+def _compare(database: Database, seen: StoredResult) -> Disclosure | None:
+    """Against each kind of document as it was seen nearest in time to the tracking."""
+    domain, moment = seen.item["domain"], datetime.fromisoformat(seen.item["visited_at"])
+    query = select(*results.c["run_id", "visited_at"], *evidence.c["name", "digest", "url"]).join_from(
+        results, evidence
+    )
+    with database.read() as connection:
+        rows = connection.execute(query.where(results.c.domain == domain, evidence.c.name.in_(POLICY_FILES))).all()
+        ordered = sorted(rows, key=lambda row: (-abs(row.visited_at - moment), row.run_id))
+        nearest = {POLICY_FILES[row.name]: row for row in ordered}
+        if "privacy" not in nearest:
+            return None
+        text = f" {' '.join(words(' '.join(get_blob(connection, row.digest).decode() for row in nearest.values())))} "
+    leads, other_hosts = _by_company(seen.item[HOSTS], seen.item.get(COOKIES) or [])
+    own = company_of(domain)
+    named = {company for company in leads if company == own or any(form in text for form in _forms(company))}
+    return Disclosure(
+        domain,
+        seen.run_id,
+        moment,
+        nearest["privacy"].run_id,
+        nearest["privacy"].visited_at,
+        {kind: row.url for kind, row in sorted(nearest.items(), reverse=True)},
+        sorted((lead for company, lead in leads.items() if company not in named), key=lambda lead: lead.company),
+        sorted(company.name for company in named),
+        other_hosts,
+    )
+
+
+def _by_company(hosts: Sequence[str], cookies: Sequence[Mapping[str, Any]]) -> tuple[dict[Company, Lead], list[str]]:
+    their_hosts: dict[Company | None, set[str]] = defaultdict(set)
+    their_cookies: dict[Company | None, set[str]] = defaultdict(set)
+    for host in hosts:
+        their_hosts[company_of(host)].add(host)
+    for cookie in cookies:
+        their_cookies[company_of(cookie["domain"])].add(f"{cookie['name']} of {cookie['domain']}")
+    leads = {
+        company: Lead(company.name, list(company.names), sorted(their_hosts[company]), sorted(their_cookies[company]))
+        for company in {*their_hosts, *their_cookies}
+        if company
+    }
+    return leads, sorted(their_hosts[None])
+
+
+@cache
+def _forms(company: Company) -> set[str]:
+    """Generous, since a false lead is the worse mistake: a link counts, and so does "Googlen" or "Facebooku"."""
+    names = (words(name) for name in (*company.names, *company.domains))
+    spellings = {between.join(name) for name in names for between in (" ", "")}
+    return {f" {name.removesuffix('e')}" if len(name) >= SHORTEST_STEM else f" {name} " for name in spellings}

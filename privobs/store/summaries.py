@@ -1,0 +1,72 @@
+"""Statistics that are kept: computed ones as a cache, and those that an output.txt reported."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from pydantic_core import from_json
+from sqlalchemy import Connection, Text, cast, insert, select
+
+from privobs.store.database import Database
+from privobs.store.runs import State
+from privobs.store.schema.core import results, runs
+from privobs.store.schema.history import reported_statistics, summaries
+from privobs.studies.result import storable
+
+WHOLE = ""
+ITEMS_A_FETCH = 2000
+
+
+class Kept(NamedTuple):
+    """`sites` is how many results the run had."""
+
+    sites: int
+    summary: str
+
+
+def kept_summary(database: Database, run_id: int, scope: str) -> Kept | None:
+    query = select(*summaries.c["sites", "summary"]).where(summaries.c.run_id == run_id, summaries.c.scope == scope)
+    with database.read() as connection:
+        return next((Kept(*row) for row in connection.execute(query).all()), None)
+
+
+def keep_summary(database: Database, run_id: int, scope: str, kept: Kept) -> None:
+    statement = database.insert(summaries).values(run_id=run_id, scope=scope, **kept._asdict())
+    with database.write() as connection:
+        connection.execute(statement.on_conflict_do_update(index_elements=["run_id", "scope"], set_=kept._asdict()))
+
+
+def runs_to_summarize(database: Database) -> list[int]:
+    """Those that are going or have no summary, and those that had not all their results for it. Newest first."""
+    kept = (
+        select(summaries.c.sites).where(summaries.c.run_id == runs.c.id, summaries.c.scope == WHOLE).scalar_subquery()
+    )
+    query = select(runs.c.id).where(runs.c.state != State.FILLING, kept.is_(None) | (kept < runs.c.size))
+    with database.read() as connection:
+        return list(connection.scalars(query.order_by(runs.c.id.desc())))
+
+
+def unordered_items(database: Database, run_id: int) -> Iterator[dict[str, Any]]:
+    """A run's items by the quickest way, in one query that stays open."""
+    query = select(cast(results.c.item, Text)).where(results.c.run_id == run_id)
+    with database.read() as connection:
+        for batch in connection.execution_options(yield_per=ITEMS_A_FETCH).scalars(query).partitions():
+            yield from from_json(f"[{','.join(batch)}]", cache_strings="keys")
+
+
+def sites_in_all(database: Database, run_ids: Sequence[int]) -> set[str]:
+    with database.read() as connection:
+        lists = (connection.scalars(select(results.c.domain).where(results.c.run_id == id_)).all() for id_ in run_ids)
+        common = set(next(lists))
+        for domains in lists:
+            common.intersection_update(domains)
+    return common
+
+
+def keep_reported(connection: Connection, run_id: int, stats: Mapping[str, Any]) -> None:
+    connection.execute(insert(reported_statistics).values(run_id=run_id, stats=storable(dict(stats))))
+
+
+def reported(database: Database, run_id: int) -> dict[str, Any]:
+    query = select(reported_statistics.c.stats).where(reported_statistics.c.run_id == run_id)
+    with database.read() as connection:
+        return connection.scalar(query) or {}
