@@ -1,7 +1,6 @@
 """A visit's tab. Its page loads are Scrapy requests, so they pass robots.txt, the exclusions and the delay."""
 
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
 from scrapy import Request
 
@@ -31,11 +30,7 @@ class Browsing:
 
     async def open_landing(self, banner: Choice | None = None) -> Page:
         """As `Visit.open_landing`. The phase keeps nothing of the ways in that failed."""
-        page = await self.visit.open_landing(**self._meta(banner))
-        url = urlsplit(page.url)
-        if url.scheme == "https" and url.netloc in self.visit.robots:  # the browser does not tell, but robots.txt did
-            self.visit.result.fields["bad_certificate"] = url.hostname in self.visit.bad_certificates
-        return page
+        return await self.visit.open_landing(**self._meta(banner))
 
     async def load(self, url: str, *, referer: str | None = None, banner: Choice | None = None) -> Page | Failure:
         return await self.visit.fetch(url, headers={"Referer": referer} if referer else None, meta=self._meta(banner))
