@@ -22,7 +22,7 @@ class BannerMiddleware:
 
     def __init__(self, crawler: Crawler) -> None:
         self.stats = crawler.stats
-        use_rules = crawler.settings.getbool("PRIVOBS_PLATFORM_RULES", True)
+        use_rules = crawler.settings.getbool("PRIVOBS_PLATFORM_RULES")
         self.platforms = tuple(known_platforms().values()) if use_rules else ()
 
     @classmethod

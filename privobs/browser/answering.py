@@ -7,7 +7,10 @@ from playwright.async_api import Page
 from privobs.browser.banners import BannerOperator
 from privobs.browser.consent import CHOICE_PHASES, Banner, Choice
 from privobs.browser.platforms import Platform
+from privobs.browser.settling import PATIENCE_SECONDS
 from privobs.browser.tab import Tab
+
+REFUSAL_SECONDS = 1  # for a site to store a refusal; consent starts trackers, which get the usual patience
 
 
 async def answer_banner(tab: Tab, choice: Choice, platforms: Iterable[Platform]) -> Banner | None:
@@ -24,7 +27,7 @@ async def answer_banner(tab: Tab, choice: Choice, platforms: Iterable[Platform])
     tab.begin(CHOICE_PHASES[choice]).clicks = banner.clicks
     await (operator.refuse() if choice == "reject" else operator.accept())
     if banner.clicks:
-        await tab.settle()  # the site may still be telling its server
+        await tab.settle(REFUSAL_SECONDS if choice == "reject" else PATIENCE_SECONDS)
         banner.after = await tab.screenshot()
     return banner
 

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from typing import Self
 
-from playwright.async_api import Error, Page
+from playwright.async_api import Dialog, Error, Page
 
 from privobs.browser.consent import Banner, BannerType
 from privobs.browser.dialogue import Dialogue
@@ -51,6 +51,7 @@ class BannerOperator:
     async def _answer(self, step: Callable[[Layer], Awaitable[bool]]) -> bool:
         """Each step returns whether the banner is done with."""
         page, url = self._dialogue.page, self._dialogue.page.url
+        page.on("dialog", _confirm)
         try:
             for _ in range(MAX_STEPS):
                 if (layer := self._dialogue.layer) is None:
@@ -69,6 +70,8 @@ class BannerOperator:
                     await page.go_back(wait_until="domcontentloaded")
         else:
             self.banner.answered = True
+        finally:
+            page.remove_listener("dialog", _confirm)
         return self.banner.answered
 
     async def _accepting_step(self, layer: Layer) -> bool:
@@ -87,24 +90,51 @@ class BannerOperator:
         refused = self._any_pressed(layer, refusals)
         if refusals and not refused:
             return await self._decide_each(layer, refusals, "reject")
-        saw_purposes = layer.shows_toggles or any(click.role == "toggle" for click in self.banner.clicks)
-        if (save := layer.save_button) and not self._any_pressed(layer, [save]) and (saw_purposes or refused):
-            layer = await self._untick(layer)
-            if tab := self._unpressed(layer, [each for each in layer.controls if each.opens_legitimate_interest]):
-                await self._open(layer, tab, tries=1)
-                return False
-            return await self._decide(layer, layer.save_button or save, "save")
+        save = layer.save_button
+        saved = save is not None and self._any_pressed(layer, [save])
+        if save and save.role != "save" and not refused and (settings := self._way_to_settings(layer)):
+            await self._open(layer, settings)  # they may have a button that says what it does
+            return False
+        if save and not saved and (refused or self._lists_purposes(layer)):
+            return await self._save(layer, save)
         if "pay" in layer.roles and not refusals:
             self.banner.type = BannerType.PAY_OR_CONSENT
-        was_answered = refused or (save is not None and self._any_pressed(layer, [save]))
-        await self._open_settings(layer, "it stayed open" if was_answered else "no way to refuse was found")
+        if not (refused or saved) and layer.shows_toggles and self._has_clicked("settings"):
+            if close := self._unpressed(layer, [control for control in layer.controls if control.closes]):
+                return await self._save_by_closing(layer, close)
+        await self._open_settings(layer, "it stayed open" if refused or saved else "no way to refuse was found")
         return False
+
+    async def _save(self, layer: Layer, save: Control) -> bool:
+        layer = await self._untick(layer)
+        if tab := self._unpressed(layer, [each for each in layer.controls if each.opens_legitimate_interest]):
+            await self._open(layer, tab, tries=1)
+            return False
+        return await self._decide(layer, layer.save_button or save, "save")
+
+    async def _save_by_closing(self, layer: Layer, close: Control) -> bool:
+        """Some panels have no button to save. Closing one is a refusal only if that stored a choice."""
+        dialogue = self._dialogue
+        stored, layer = await dialogue.stored_choice(), await self._untick(layer)
+        self._note_click(close.wording, "close")
+        await dialogue.press(layer, close, lambda: not (dialogue.layer and dialogue.layer.shows_toggles))
+        await dialogue.hold_still()
+        if dialogue.layer and "save" in dialogue.layer.roles:
+            return False
+        if dialogue.layer or await dialogue.stored_choice() == stored:
+            raise _StuckError("its settings cannot be saved")
+        return True
+
+    def _lists_purposes(self, layer: Layer) -> bool:
+        """On a first layer, toggles that are out of sight belong to another panel than its "Confirm"."""
+        is_inner = self._has_clicked("settings")
+        return layer.shows_toggles or (is_inner and (bool(layer.toggles) or self.banner.pre_ticked is not None))
 
     async def _decide_each(self, layer: Layer, controls: list[Control], role: str) -> bool:
         """Presses the best of the controls. Where there is none for all purposes, presses that of each."""
         best = controls[0]
         alike = [each for each in controls if each.wording == best.wording and not each.covered]
-        for control in alike[1:MAX_PURPOSES] if layer.save_button else ():
+        for control in alike[1:MAX_PURPOSES] if "save" in layer.roles else ():
             self._note_click(control.wording, role)
             await self._dialogue.click(layer, control)
         return await self._decide(layer, best, role)
@@ -114,7 +144,7 @@ class BannerOperator:
         dialogue = self._dialogue
         document, stored = dialogue.survey.document, await dialogue.stored_choice()
         # "Reject all" above a list of purposes may only untick them. Saving is safe where they can be checked.
-        then_save = role != "save" and layer.save_button is not None
+        then_save = role in ("accept", "reject") and layer.save_button not in (None, control)
 
         def took() -> bool:
             now = dialogue.layer
@@ -142,10 +172,21 @@ class BannerOperator:
         )
 
     async def _open_settings(self, layer: Layer, otherwise: str) -> None:
-        control = self._unpressed(layer, self._on_site(layer.with_role("settings")))
-        if control is None or sum(click.role == "settings" for click in self.banner.clicks) >= MAX_OPENINGS:
+        """Where one button clearly accepts, another in unknown words is worth a try: it will not accept too."""
+        unknown = [each for each in layer.controls if each.is_harmless] if "accept" in layer.roles else []
+        if control := self._way_to_settings(layer):
+            await self._open(layer, control)
+        elif self._may_open and (control := self._unpressed(layer, sorted(unknown, key=lambda each: each.is_link))):
+            await self._open(layer, control, tries=1)
+        else:
             raise _StuckError(otherwise)
-        await self._open(layer, control)
+
+    def _way_to_settings(self, layer: Layer) -> Control | None:
+        return self._unpressed(layer, self._on_site(layer.with_role("settings"))) if self._may_open else None
+
+    @property
+    def _may_open(self) -> bool:
+        return sum(click.role == "settings" for click in self.banner.clicks) < MAX_OPENINGS
 
     async def _open(self, layer: Layer, control: Control, tries: int = 3) -> None:
         """Presses what should show more. The next layer may take a while, with none shown meanwhile."""
@@ -165,7 +206,7 @@ class BannerOperator:
     async def _untick(self, layer: Layer) -> Layer:
         """Nothing is saved while an optional purpose is still on. A master switch can need two clicks."""
         for by_mouse in (False, False, True):
-            if not layer.ticked:
+            if not layer.to_flip():
                 return layer
             for toggle in await self._dialogue.flip(layer, layer.to_flip(), by_mouse=by_mouse):
                 self._note_click(toggle.label, "toggle")
@@ -178,12 +219,15 @@ class BannerOperator:
         """Only as the site set them, before any click here changed them."""
         if self.banner.type is BannerType.ACCEPT_ONLY and layer.roles & {"reject", "save"}:
             self.banner.type = BannerType.ACCEPT_SETTINGS  # its link did lead to settings
-        if layer.shows_toggles and not any(click.role in ("accept", "reject") for click in self.banner.clicks):
+        if self._lists_purposes(layer) and not self._has_clicked("accept", "reject"):
             labels = (toggle.label for toggle in layer.ticked)
             self.banner.pre_ticked = list(dict.fromkeys([*(self.banner.pre_ticked or ()), *labels]))
 
     def _note_click(self, text: str, role: str) -> None:
         self.banner.clicks.append(Click(text, role, time.time()))
+
+    def _has_clicked(self, *roles: str) -> bool:
+        return any(click.role in roles for click in self.banner.clicks)
 
     def _any_pressed(self, layer: Layer, controls: list[Control]) -> bool:
         return any(self._dialogue.was_pressed(layer, control) for control in controls)
@@ -195,6 +239,12 @@ class BannerOperator:
         """A link to an advertising industry's opt-out page is no answer to this site."""
         site = host_of(self._dialogue.page.url)
         return [each for each in controls if not each.href or same_site(host_of(each.href), site)]
+
+
+async def _confirm(question: Dialog) -> None:
+    """An "Are you sure?" asks about the click just made. Playwright would answer no."""
+    with suppress(Error):
+        await question.accept()
 
 
 def _outline(layer: Layer | None) -> object:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from playwright.async_api import Error, Page
 from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
-from privobs.browser.layers import DECIDING, Control, Layer, Toggle, choose_banner, choose_next_layer
+from privobs.browser.layers import DECIDING, Control, Key, Layer, Toggle, choose_banner, choose_next_layer
 from privobs.browser.platforms import Platform
 from privobs.browser.scripts import script
 from privobs.browser.survey import Survey, element, survey
@@ -26,8 +26,8 @@ class Dialogue:
         self.page, self._platforms = page, tuple(platforms)
         self.survey = Survey()
         self.layer: Layer | None = None
-        self._seen: set[tuple[float, int]] = set()
-        self._pressed: set[tuple[float, int]] = set()
+        self._seen: set[Key] = set()
+        self._pressed: set[Key] = set()
 
     async def start(self) -> Layer | None:
         """Looks for the banner, which may be fading in."""

@@ -78,13 +78,6 @@ def find_browser(config: Config) -> str | None:
     return next(filter(None, map(shutil.which, (*CHROMIUM_NAMES, *builds))), None)
 
 
-async def launch(playwright: Playwright, config: Config, proxy_url: str) -> Browser:
-    """Starts the configured Chromium. Its temporary files go when it closes."""
-    if not (executable := find_browser(config)):
-        raise PrivobsError(NO_BROWSER)
-    return (await start_browser(playwright, "chromium", executable, proxy_url))[0]
-
-
 async def start_browser(
     playwright: Playwright, engine: Engine, executable: str, proxy_url: str
 ) -> tuple[Browser, Scratch]:
@@ -146,7 +139,6 @@ def _user_agent(browser: Browser, *, mobile: bool = False) -> str:
 def context_options(browser: Browser, *, mobile: bool = False) -> dict[str, Any]:
     """Arguments for `new_context`. Many banners hide from a visitor that looks automated."""
     options: dict[str, Any] = {
-        "ignore_https_errors": True,
         "accept_downloads": False,
         "service_workers": "block",
         "locale": "en-GB",

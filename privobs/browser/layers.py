@@ -9,6 +9,8 @@ from functools import cache, cached_property
 from privobs.browser.buttons import Role, button_role
 from privobs.languages import LANGUAGES, Keywords, Vocabulary, vocabulary, words
 
+Key = tuple[float, int, str]
+
 DECIDING: frozenset[Role | None] = frozenset({"accept", "reject", "save"})
 EVIDENCE_NEEDED = 2
 NECESSARY_WORDS = 5
@@ -21,9 +23,13 @@ BANNER_NAME = re.compile(
 CONTROL_NAMES: dict[Role, re.Pattern[str]] = {
     "reject": re.compile(r"reject|declin|deny|refus|disagree|necessary|essential", re.IGNORECASE),
     "save": re.compile(r"save|accept.?select", re.IGNORECASE),
-    "settings": re.compile(r"setting|preference|customi[sz]|personali[sz]e|manage|configur", re.IGNORECASE),
     "accept": re.compile(r"accept|allow|agree", re.IGNORECASE),
+    "settings": re.compile(r"setting|preference|customi[sz]|personali[sz]e|manage|configur", re.IGNORECASE),
 }
+# "Cookie" in scripts that have no keyword list, some of which put no spaces between words.
+COOKIE_ELSEWHERE = re.compile(
+    r"[^\x00-\u024f]cookie|クッキー|쿠키|كوكيز|تعريف الارتباط|עוגיות|คุกกี้|कुकी|ქუქი", re.IGNORECASE
+)
 OFF_VALUE = re.compile(r"0|false|off|no|deny|denied|reject(ed)?|declined?|disabled?|refused?", re.IGNORECASE)
 
 
@@ -32,13 +38,17 @@ def _words() -> Vocabulary:
 
 
 @cache
-def _labelled(label: str) -> Keywords:
-    return Keywords(keyword for keyword in _words().buttons.keywords if keyword.label == label)
+def _labelled(*labels: str) -> Keywords:
+    known = _words().buttons.keywords + _words().links.keywords
+    return Keywords(keyword for keyword in known if keyword.label in labels)
 
 
 @dataclass(frozen=True)
 class Control:
-    """Something to click. `rule` is its role by a platform's rules, and `href` another page that it leads to."""
+    """Something to click. `rule` is its role by a platform's rules, and `href` another page that it leads to.
+
+    A link that opens another window counts as `disabled`.
+    """
 
     id: int
     text: str
@@ -47,6 +57,7 @@ class Control:
     state: str = ""
     href: str | None = None
     rule: Role | None = None
+    is_link: bool = False
     disabled: bool = False
     covered: bool = False
 
@@ -67,6 +78,8 @@ class Control:
             return said
         if self.rule:
             return self.rule
+        if not said and not self.href and _labelled("negation").equal(self.wording):
+            return "reject"  # a bare "No"
         named = next((role for role, name in CONTROL_NAMES.items() if name.search(self.names)), None)
         if named == "save" and said in ("settings", "close"):
             return "save"
@@ -75,6 +88,16 @@ class Control:
     @property
     def covers_everything(self) -> bool:
         return _labelled("everything").occur_in(self.wording)
+
+    @property
+    def closes(self) -> bool:
+        return self.role == "close" or (self.role is None and _labelled("close").occur_in(self.wording))
+
+    @property
+    def is_harmless(self) -> bool:
+        """Its role is unknown, but it stays on the page and nothing in it agrees to anything."""
+        agrees = _labelled("accept", "assent", "save", "close", "everything").occur_in(self.wording)
+        return self.role is None and not self.href and not agrees and any(map(str.isalpha, self.wording))
 
     @property
     def opens_legitimate_interest(self) -> bool:
@@ -123,8 +146,13 @@ class Layer:
     document: float = 0
 
     def with_role(self, role: Role) -> list[Control]:
-        """Best first: on top, on this page, and for all purposes, where the others repeat beside each purpose."""
-        found = [control for control in self.controls if control.role == role and not control.disabled]
+        """Best first: on top, on this page, and for all purposes, where the others repeat beside each purpose.
+
+        A button that saves is often disabled until each purpose has an answer.
+        """
+        found = [
+            control for control in self.controls if control.role == role and not (control.disabled and role != "save")
+        ]
         repeats = Counter(control.wording for control in found)
         return sorted(
             found,
@@ -133,6 +161,7 @@ class Layer:
                 bool(each.href),
                 repeats[each.wording] > 1,
                 not each.rule,
+                each.is_link,
                 not each.covers_everything,
             ),
         )
@@ -141,16 +170,17 @@ class Layer:
     def roles(self) -> frozenset[Role | None]:
         return frozenset(control.role for control in self.controls)
 
-    def key(self, element: Control | Toggle) -> tuple[float, int]:
-        return self.document, element.id
+    def key(self, control: Control) -> Key:
+        """A button whose text has changed is another button."""
+        return self.document, control.id, control.text
 
     @property
     def save_button(self) -> Control | None:
-        """Beside "Accept all", a plain "Accept" under a list of purposes can only mean the selection."""
+        """Where a list of purposes has no other, its one plain "Accept" or "OK" can only mean the selection."""
         accepts = [control for control in self.with_role("accept") if not control.covered]
         plain = [control for control in accepts if not control.covers_everything and control.rule != "accept"]
-        implied = plain if len(plain) == 1 and len(accepts) > 1 and self.shows_toggles else []
-        return next(iter(self.with_role("save") + implied), None)
+        is_list = self.shows_toggles and (len(accepts) > 1 or len(self.toggles) > 1)
+        return next(iter(self.with_role("save") + (plain if len(plain) == 1 and is_list else [])), None)
 
     @property
     def shows_toggles(self) -> bool:
@@ -171,7 +201,8 @@ class Layer:
     def topics(self) -> int:
         """How many different words of consent its sentences have. Those of links do not count: any footer has them."""
         plain, known = words(self.prose), _words().banner
-        return len({plain[match.places[0]][:4] for match in known.matches([known.terms_of(word) for word in plain])})
+        found = {plain[match.places[0]][:4] for match in known.matches([known.terms_of(word) for word in plain])}
+        return len(found) or bool(COOKIE_ELSEWHERE.search(self.prose))
 
     @cached_property
     def is_banner(self) -> bool:
@@ -180,8 +211,8 @@ class Layer:
         if self.platform and decides:
             return True
         named = bool(BANNER_NAME.search(self.names))
-        if not self.topics:  # as in a language that privobs does not know
-            return self.floating and bool(self.names) and not self.has_field and self._offers_choice(named)
+        if not self.topics:
+            return self.floating and not self.has_field and self._asks_in_other_words(named)
         signs = (
             2 * (self.floating or bool(self.platform)),
             2 * named or bool(self.names),
@@ -192,8 +223,18 @@ class Layer:
         )
         return sum(signs) >= EVIDENCE_NEEDED
 
-    def _offers_choice(self, named: bool) -> bool:
-        return "accept" in self.roles and ((named and self.length > 0) or "reject" in self.roles)
+    def _asks_in_other_words(self, named: bool) -> bool:
+        """A request to send notifications has "Allow" and "Block" too, but no settings and no privacy policy."""
+        if "accept" not in self.roles or not self.length:
+            return False
+        text = " ".join([self.prose, *(control.wording for control in self.controls)])
+        signs = (
+            "reject" in self.roles,
+            "settings" in self.roles,
+            self.names,
+            _labelled("privacy", "cookies").occur_in(text),
+        )
+        return named or sum(map(bool, signs)) >= EVIDENCE_NEEDED
 
     @staticmethod
     def _is_about_consent(control: Control) -> bool:
@@ -206,7 +247,7 @@ def choose_banner(layers: Iterable[Layer]) -> Layer | None:
     return max((layer for layer in layers if layer.is_banner), key=_fitness, default=None)
 
 
-def choose_next_layer(layers: Iterable[Layer], seen: Collection[tuple[float, int]]) -> Layer | None:
+def choose_next_layer(layers: Iterable[Layer], seen: Collection[Key]) -> Layer | None:
     """What a banner shows after a click. `seen` are the controls of its earlier layers.
 
     A settings layer need not speak of cookies again, but a newsletter that opens once the banner is gone is no layer.
@@ -216,7 +257,9 @@ def choose_next_layer(layers: Iterable[Layer], seen: Collection[tuple[float, int
         offers_purposes = (
             layer.shows_toggles and not layer.has_field and (layer.floating or layer.topics or layer.names)
         )
-        return bool(layer.roles & DECIDING) and (layer.is_banner or bool(offers_purposes))
+        if layer.roles & DECIDING:
+            return layer.is_banner or bool(offers_purposes)
+        return bool(offers_purposes and layer.names) and any(control.closes for control in layer.controls)
 
     def fitness(layer: Layer) -> tuple[int, ...]:
         is_new = any(

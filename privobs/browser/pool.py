@@ -105,6 +105,7 @@ class Browsers:
         context = None
         try:
             options = context_options(running.browser, mobile=profile.mobile) | options
+            options["ignore_https_errors"] = not profile.checks_certificates
             context = await running.browser.new_context(**options)
             yield context
         except Exception as error:

@@ -16,6 +16,7 @@ class Profile:
     engine: Engine = "chromium"
     mobile: bool = False
     proxy: str | None = field(default=None, repr=False)
+    checks_certificates: bool = False  # for a study that types a password
 
 
 def default_profile(config: Config) -> Profile:

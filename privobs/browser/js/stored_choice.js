@@ -1,10 +1,10 @@
-// The cookies and storage entries whose names suggest that they hold a consent choice, as one string.
+// The cookies and storage entries that seem to hold a consent choice, as one string.
 () => {
   const entries = [];
   try {
     entries.push(...document.cookie.split("; ").map((pair) => pair.split(/=(.*)/)));
     entries.push(...Object.entries(localStorage));
   } catch {} // a sandboxed frame has neither
-  const choices = entries.filter(([name]) => /cookie|consent|gdpr|privacy/i.test(name));
+  const choices = entries.filter(([name, value]) => /cookie|consent|gdpr|privacy/i.test(name) || /necessary|marketing/i.test(value));
   return JSON.stringify(choices.sort()).slice(0, 100_000);
 };

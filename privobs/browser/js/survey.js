@@ -56,11 +56,12 @@
   };
 
   const labelOf = (element) => {
-    const texts = [element.getAttribute("aria-label"), [...(element.labels ?? [])].map((each) => each.textContent).join(" ")];
-    for (let above = element, steps = 0; above && steps < 4; above = above.parentElement, steps++) {
-      texts.push(above.textContent);
+    const firstLine = (text) => tidy(text?.slice(0, 2000).match(/^.*\p{L}{2}.*$/mu)?.[0], 80);
+    let label = firstLine(element.getAttribute("aria-label")) || firstLine(element.labels?.[0]?.innerText);
+    for (let above = element, steps = 0; !label && above && steps < 5; above = above.parentElement, steps++) {
+      label = firstLine(above.innerText);
     }
-    return texts.map((text) => tidy(text?.slice(0, 1000), 80)).find((text) => /\p{L}{2}/u.test(text)) ?? "";
+    return label;
   };
 
   const [words, prose, controls, toggles, boxes, frames] = [[], [], [], [], [], []];
@@ -68,18 +69,22 @@
   const present = platforms.filter(({ name }) => name === inherited);
   const anyContainer = platforms.map(({ container }) => container).join() || ":not(*)";
 
-  const addToggle = (element, shown, on) => {
+  // `around` is the toggle's parent, unless that is hidden. The input itself is often hidden under its styling.
+  const addToggle = (element, around, on) => {
+    if (element.matches(BOX_INPUT) || !element.querySelector(BOX_INPUT)) toggles.push({ element, around, on });
+  };
+  const describeToggle = ({ element, around, on }) => {
     const isRadio = element.matches("[type=radio], [role=radio]");
-    if (on === undefined && !element.matches(BOX_INPUT) && element.querySelector(BOX_INPUT)) return;
-    toggles.push({
+    for (let steps = 0; around && steps < 2 && !around.element.offsetWidth; steps++) around = around.parent;
+    return {
       id: number(element),
       on: on ?? (element.matches(BOX_INPUT) ? element.checked : /true|mixed/.test(element.ariaChecked)),
       locked: element.matches(":disabled, [aria-disabled=true], [readonly]"),
       label: labelOf(element),
       group: isRadio ? tidy(element.name, 100) || `#${number(element.parentElement ?? element)}` : null,
       value: tidy(element.getAttribute("value"), 40),
-      shown,
-    });
+      shown: around?.style.visibility === "visible" && inView(around),
+    };
   };
 
   // A switch that is only styled: its state is in its class.
@@ -108,17 +113,30 @@
       state: tidy(attributes(element, /^(class|aria-pressed|aria-selected|aria-expanded)$/), 400),
       href: leaves ? tidy(element.href, 2000) : null,
       rule: rules.find(([, selector]) => element.matches(selector))?.[0] ?? null,
-      disabled: element.matches(":disabled, [aria-disabled=true]"),
+      is_link: element.localName === "a" && node.style.display === "inline",
+      disabled: element.matches(":disabled, [aria-disabled=true]") || (leaves && element.target === "_blank"),
       covered: isCovered(node),
     };
+  };
+
+  let moving = false;
+  const animated = new Set();
+  const noteAnimations = (root) => {
+    for (const { playState, effect } of root?.getAnimations() ?? []) {
+      if (playState === "running" && effect?.getComputedTiming().endTime < 5000) animated.add(effect.target);
+    }
   };
 
   const walk = (element, parent, depth) => {
     if (nodes.size > MAX.elements || depth > MAX.depth || /^(script|style|head|template|noscript)$/.test(element.localName)) return;
     const style = getComputedStyle(element);
     const hidden = style.display === "none" || style.opacity === "0" || style.contentVisibility === "hidden";
-    if (element.matches(TOGGLE)) addToggle(element, style.visibility === "visible");
-    if (hidden) return element.querySelectorAll(TOGGLE).forEach((inner) => addToggle(inner, false));
+    const isToggle = element.matches(TOGGLE);
+    if (isToggle) addToggle(element, parent);
+    const mayBeBanner = () => style.position === "fixed" || parent?.float || parent?.names || NAMED.test(element.className);
+    moving ||= animated.has(element) && Boolean(mayBeBanner());
+    noteAnimations(shadowOf(element));
+    if (hidden) return element.querySelectorAll(TOGGLE).forEach((inner) => addToggle(inner, null));
     const visible = style.visibility === "visible";
     const node = { element, style, parent, float: parent?.float };
     nodes.set(element, node);
@@ -141,13 +159,13 @@
 
     const start = { ...count, words: words.length, pieces: prose.length, controls: controls.length, toggles: toggles.length };
     const styled = styledState(element);
-    if (styled !== undefined && !element.matches(TOGGLE)) addToggle(element, visible, styled);
+    if (styled !== undefined && !isToggle) addToggle(element, node, styled);
     if (visible && element.matches(FIELD)) count.fields++;
     if (visible && element.matches("main, nav, article, [role=main], [role=navigation]")) count.landmarks++;
     const closed = element.localName === "details" && !element.open;
     for (const child of element.localName === "svg" ? [] : childrenOf(element)) {
       if (child.nodeType === Node.ELEMENT_NODE) {
-        if (closed && child.localName !== "summary") child.querySelectorAll(TOGGLE).forEach((inner) => addToggle(inner, false));
+        if (closed && child.localName !== "summary") child.querySelectorAll(TOGGLE).forEach((inner) => addToggle(inner, null));
         else walk(child, node, depth + 1);
       } else if (child.nodeType === Node.TEXT_NODE && visible && child.data.trim()) {
         const text = child.data.trim().slice(0, MAX.prose);
@@ -157,7 +175,7 @@
       }
     }
 
-    const isLeaf = controls.length === start.controls && toggles.length === start.toggles;
+    const isLeaf = !isToggle && controls.length === start.controls && toggles.length === start.toggles;
     if (visible && isLeaf && count.prose - start.prose <= 200 && looksClickable(node)) {
       controls.push({ node, text: words.slice(start.words).join(" ") });
       prose.length = start.pieces;
@@ -184,28 +202,25 @@
       toggles: [start.toggles, toggles.length],
     });
   };
+  noteAnimations(document);
   if (document.documentElement) walk(document.documentElement, null, 0);
 
   const rank = (box) => 4 * Boolean(box.platform) + 2 * box.floating + Boolean(box.names);
-  const described = new Map();
-  const describe = ({ node, text }) => {
-    if (!described.has(node)) described.set(node, inView(node) && describeControl(node, text));
-    return described.get(node);
-  };
+  const once = (describe) => (entry) => (entry.described ??= describe(entry));
+  const control = once(({ node, text }) => inView(node) && describeControl(node, text));
   const ends = (list, length) => (list.length > length ? [...list.slice(0, length / 2), ...list.slice(-length / 2)] : list);
-  const isBrief = (animation) => animation.playState === "running" && animation.effect?.getComputedTiming().endTime < 3000;
   return JSON.stringify({
     document: performance.timeOrigin,
     length: count.prose,
-    moving: document.getAnimations().some(isBrief),
+    moving,
     frames: frames.sort((a, b) => Boolean(b.platform) - Boolean(a.platform)).slice(0, MAX.frames),
     boxes: boxes
       .sort((a, b) => rank(b) - rank(a))
       .slice(0, MAX.boxes)
       .map((box) => ({
         ...box,
-        controls: ends(controls.slice(...box.controls), MAX.controls).map(describe).filter(Boolean),
-        toggles: toggles.slice(...box.toggles).slice(0, MAX.toggles),
+        controls: ends(controls.slice(...box.controls), MAX.controls).map(control).filter(Boolean),
+        toggles: toggles.slice(...box.toggles).slice(0, MAX.toggles).map(once(describeToggle)),
       }))
       .filter((box) => box.controls.length),
   });
