@@ -40,11 +40,11 @@ class Resolver:
 
     def __init__(self, page: Page) -> None:
         self.page_url = page.url.partition("#")[0]
-        self.base = _join(page.url, page.base_url) or page.url
+        self.base = web_url(page.url, page.base_url) or page.url
         self.origin = "/".join(re.split("[/?#]", self.base, maxsplit=3)[:3])
 
     def __call__(self, reference: str) -> str | None:
-        """None for a malformed reference, and for any scheme but HTTP(S)."""
+        """As `web_url`, but quicker."""
         reference = reference.strip()
         if len(reference) > MAX_URL_LENGTH:
             return None
@@ -58,7 +58,7 @@ class Resolver:
                 return self.origin + reference
             if PLAIN_WEB_URL.match(reference):
                 return reference
-        return _join(self.base, reference)
+        return web_url(self.base, reference)
 
 
 def page_links(page: Page, without: Container[str] = ()) -> list[Link]:
@@ -132,7 +132,8 @@ def _label(node: LexborNode, attributes: Mapping[str, str | None]) -> str:
     return " ".join(text[: 2 * MAX_TEXT_LENGTH].split())[:MAX_TEXT_LENGTH]
 
 
-def _join(base: str, reference: str) -> str | None:
+def web_url(base: str, reference: str) -> str | None:
+    """The absolute URL, or None for a malformed reference and for any scheme but HTTP(S)."""
     try:
         url = urljoin(base, reference)
         parts = urlsplit(url)

@@ -28,6 +28,7 @@ ERROR_CODE = re.compile(r"\b4(04|10)\b")
 class Objection(StrEnum):
     VENDOR = "it is a vendor's page"
     LANDING = "it is the landing page again"
+    CLICK = "it opens nothing that is in the page"
     NOT_FOUND = "it says that the page does not exist"
     CONSENT_WALL = "it is a consent wall"
     EMPTY = "it has next to no text"
@@ -126,7 +127,7 @@ def _weigh(page: Page, lead: Lead, lang: str | None) -> Verdict:
     naming = (min(lead.score, 4.5) + 0.6 * min(heading, NAMED)) * (1 if lead.is_general else 0.7)
     log_odds = log(probability / (1 - probability)) + naming - DOUBT[kind]
     objection = None
-    if is_editorial(page.url) and (max(lead.score, heading) < NAMED or probability < 0.5):
+    if is_editorial(page.url) and (max(_score(lead.text, kind, lang), heading) < NAMED or probability < 0.5):
         objection = Objection.ARTICLE
     elif kind == "privacy" and probabilities["cookies"] > 0.5 and heading < LIKELY:
         objection = Objection.COOKIES_ONLY
@@ -148,7 +149,11 @@ def _least_probability(page: Page, lead: Lead) -> float:
 def _heading_score(page: Page, kind: str, lang: str | None) -> float:
     """The parts of the title are scored one by one, so that the site's name does not dilute the document's."""
     titles = [*re.split(r" [-–—|·:] ", page.title)[:4], *page.content.headings[:2]]
-    return max(dict[str, float](score_text(title, lang).items()).get(kind, 0.0) for title in titles)
+    return max(_score(title, kind, lang) for title in titles)
+
+
+def _score(text: str, kind: str, lang: str | None) -> float:
+    return next((score for named, score in score_text(text, lang).items() if named == kind), 0.0)
 
 
 def _is_consent_wall(page: Page) -> bool:

@@ -1,9 +1,12 @@
 """How the search for one kind of document ended."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
 from privobs.pages.page import Page
+from privobs.policies.addresses import identity
+from privobs.policies.leads import HINTED, LIKELY, NAMED, Lead, Source
 from privobs.sites.status import Failure, Status
 
 
@@ -27,6 +30,7 @@ class Miss(StrEnum):
     BLOCKED = "blocked"
     UNREACHABLE = "unreachable"
     UNREADABLE = "unreadable"
+    NEEDS_CLICK = "needs a click"
     NO_BROWSER = "no browser"
     LANGUAGE = "unsupported language"
     UNFINISHED = "unfinished"
@@ -34,6 +38,32 @@ class Miss(StrEnum):
     @property
     def means_absent(self) -> bool:
         return self in (Miss.NO_CANDIDATE, Miss.REJECTED)
+
+
+class Misses:
+    """What became of the leads that failed. `out_of_reach` has the kinds that are linked but cannot be read."""
+
+    def __init__(self, kinds: Iterable[str]) -> None:
+        self._by_address: dict[str, dict[str, Miss]] = {kind: {} for kind in kinds}
+        self.out_of_reach: set[str] = set()
+
+    def add(self, lead: Lead, miss: Miss, *, is_temporary: bool = False) -> None:
+        """A miss counts where the site pointed the way, or where a later try could succeed. Of two at one address, the
+        later stands, as a rendered page says more. An obstacle on the way to a hub or a sitemap hides every kind.
+        """
+        is_pointed_to = not lead.is_guess and lead.source is not Source.AT_HAND and lead.priority > HINTED
+        if lead.target in self._by_address:
+            if is_pointed_to or is_temporary:
+                self._by_address[lead.target][identity(lead.url)] = miss
+            if is_pointed_to and lead.priority >= NAMED and miss in (Miss.ROBOTS, Miss.UNREADABLE):
+                self.out_of_reach.add(lead.target)
+        elif not miss.means_absent and (is_temporary or (is_pointed_to and lead.priority >= LIKELY)):
+            for misses in self._by_address.values():
+                misses[identity(lead.url)] = miss
+
+    def of(self, kind: str) -> Miss:
+        """An obstacle outranks any rejection."""
+        return min(self._by_address[kind].values(), key=lambda miss: miss.means_absent, default=Miss.NO_CANDIDATE)
 
 
 def obstacle_in(failure: Failure) -> Miss:

@@ -68,10 +68,11 @@ class _Scorer:
         terms = [self._terms(word, spelled.get(word, word)) for word in plain]
         scores: Scores = {}
         matches = list(self._keywords.matches(terms, _GAP))
-        in_names = {place for keyword, places in matches if keyword.weight > _WEAK for place in places}
+        names = [match for match in matches if match.keyword.weight > _WEAK]
+        in_names = {place for _, places in names for place in places}
         for keyword, places in matches:
             # One document's name does not dilute another's, as in "Imprint and privacy policy".
-            explained = in_names if keyword.weight > _WEAK else places
+            explained = set(places).union(*(name.places for name in names if name.keyword.label != keyword.label))
             others = sum(self._says_something(word) for place, word in enumerate(plain) if place not in explained)
             length = len(places)
             if keyword.weight > _WEAK or (others <= length and not in_names.issuperset(places)):

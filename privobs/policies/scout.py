@@ -5,7 +5,7 @@ from dataclasses import replace
 from heapq import nsmallest
 
 from privobs.languages import vocabulary
-from privobs.pages.links import Link, footer_links, frame_links, page_links
+from privobs.pages.links import Link, footer_links, frame_links, page_links, web_url
 from privobs.pages.page import Page
 from privobs.pages.sitemap import read_sitemap
 from privobs.policies.addresses import (
@@ -94,7 +94,8 @@ class Scout:
         return [Lead(link.url, "hub", HINTED, link.text) for link in inner] if len(pages) <= FEW_PAGES else []
 
     def sitemaps(self, urls: Sequence[str]) -> list[Lead]:
-        return [Lead(url, "sitemap", NAMED, source=Source.SITEMAP) for url in promising_sitemaps(urls)[:2]]
+        chosen = (web_url(self._site_url, url) for url in promising_sitemaps(urls)[:2])
+        return [Lead(url, "sitemap", NAMED, source=Source.SITEMAP) for url in chosen if url]
 
     def sitemap_entries(self, page: Page, targets: Collection[str]) -> list[Lead]:
         sitemap = read_sitemap(page.body)
@@ -126,7 +127,7 @@ class Scout:
         for link in links:
             url = link.url.removeprefix(page_url) if link.url.partition("#")[0] == page_url else link.url
             for target, total in score_link(link.text, url, self._lang).items():
-                if total >= HINTED and target in targets and may_be_document(link.url):
+                if total >= HINTED and target in targets and web_url(page_url, link.url) and may_be_document(link.url):
                     by_text = score_text(link.text, self._lang).get(target, 0.0)
                     # Text and URL often say the same, so the weaker counts little: a headline and its slug are no name.
                     score = max(by_text, total - by_text) + min(by_text, total - by_text) / 4

@@ -3,19 +3,23 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
-from urllib.parse import urljoin
 
 from privobs.pages.formats import UnreadableError
 from privobs.pages.page import Page
 from privobs.policies.acceptance import Objection, Verdict, judge, judge_part, may_be_incomplete, may_be_signpost
 from privobs.policies.addresses import identity, is_vendors
-from privobs.policies.findings import Document, Miss, obstacle_in
+from privobs.policies.findings import Document, Miss, Misses, obstacle_in
 from privobs.policies.leads import HINTED, LIKELY, NAMED, Lead, LeadQueue, Source
 from privobs.policies.scout import Scout
 from privobs.sites.status import Failure
 
 MAX_DEPTH = 3
-OBSTACLES = {Objection.CONSENT_WALL: Miss.BLOCKED, Objection.TITLE_ONLY: Miss.UNREADABLE}
+OBSTACLES = {
+    Objection.CONSENT_WALL: Miss.BLOCKED,
+    Objection.TITLE_ONLY: Miss.UNREADABLE,
+    Objection.EMPTY: Miss.UNREADABLE,
+    Objection.CLICK: Miss.NEEDS_CLICK,
+}
 
 
 class Rank(NamedTuple):
@@ -50,7 +54,7 @@ class DocumentSearch:
         self._unread: list[tuple[Page, Lead]] = []
         self._documents: dict[str, Document] = {}
         self._ranks: dict[str, Rank] = {}
-        self._misses: dict[str, Miss] = {}
+        self._misses = Misses(kinds)
         self._leads: Iterator[Lead] | None = self._plan()
 
     def best_lead(self) -> Lead | None:
@@ -67,21 +71,20 @@ class DocumentSearch:
         self._answers[identity(lead.url), lead.render] = answer
         if isinstance(answer, Failure):
             self._note(f"Could not load {lead.url} ({lead}): {answer.detail}.")
-            self._miss(lead, obstacle_in(answer))
+            self._misses.add(lead, obstacle_in(answer), is_temporary=answer.temporary)
             return
         self._answers.setdefault((identity(answer.url), lead.render), answer)
         try:
             self._examine(lead, answer)
         except UnreadableError as error:
             self._note(f"Could not read {answer.url} ({lead}): {error}")
-            self._miss(lead, Miss.UNREADABLE)
+            self._misses.add(lead, Miss.UNREADABLE)
 
     def outcome(self, kind: str) -> Document | Miss:
         """Holds at any time, so a search that was cut short keeps what it had found."""
         if kind in self._documents:
             return self._documents[kind]
-        miss = self._misses.get(kind, Miss.NO_CANDIDATE)
-        if not miss.means_absent:
+        if not (miss := self._misses.of(kind)).means_absent:
             return miss
         if self._leads is not None:
             return Miss.UNFINISHED
@@ -98,7 +101,7 @@ class DocumentSearch:
         if self._lang is None:
             return
         is_unlinked = main in self._missing()
-        guessed = [urljoin(landing.url, "/sitemap.xml")] if is_unlinked else []
+        guessed = ["/sitemap.xml"] if is_unlinked else []
         if self._missing():
             yield from self._pursue(scout.sitemaps(self._sitemaps or guessed))
         if main in self._missing():
@@ -107,7 +110,7 @@ class DocumentSearch:
         if self._scripts_may_link(main):
             yield Lead(landing.url, "landing", NAMED, render=True)
             yield from self._pursue()
-        if main in self._missing() and main not in self._misses:
+        if main in self._missing() and self._misses.of(main) is Miss.NO_CANDIDATE:
             yield from self._pursue(scout.other_documents(self._landing, main))
         for kind in self._kinds if is_unlinked else ():
             if kind == main or main in self._documents:
@@ -128,11 +131,11 @@ class DocumentSearch:
                 return
 
     def _scripts_may_link(self, kind: str) -> bool:
-        """Not if the site's link is there and its document is unreadable. A stray section does not rule it out."""
+        """Not if the site's link is there and its document is out of reach. A stray section does not rule it out."""
         if kind in self._ranks:
             is_needed = not (self._ranks[kind].is_final or self._ranks[kind].is_named)
         else:
-            is_needed = self._misses.get(kind) is not Miss.UNREADABLE
+            is_needed = kind not in self._misses.out_of_reach
         return is_needed and _scripts_may_add_to(self._landing)
 
     def _unsettled(self) -> list[str]:
@@ -158,8 +161,17 @@ class DocumentSearch:
             self._examine_candidate(lead, page)
         elif identity(lead.url) != identity(self._landing.url):
             self._record(lead, page, Verdict(Objection.LANDING))
-        elif lead.target != "hub" and (verdict := judge_part(self._landing, lead, self._lang)):
+        elif lead.target != "hub":
+            self._examine_landing(lead)
+
+    def _examine_landing(self, lead: Lead) -> None:
+        """A control may open a part of the page. Where no part is the document, a script may fetch it on a click."""
+        if verdict := judge_part(self._landing, lead, self._lang):
             self._record(lead, self._landing, verdict)
+        elif lead.priority >= NAMED:
+            self._record(
+                lead, self._landing, Verdict(Objection.CLICK if _has_scripts(self._landing) else Objection.LANDING)
+            )
 
     def _examine_candidate(self, lead: Lead, page: Page) -> None:
         """A signpost is a page that leads to documents: a hub, or a short page that may only introduce one."""
@@ -188,22 +200,18 @@ class DocumentSearch:
         if verdict.objection:
             if lead.source is not Source.AT_HAND:
                 self._note(f"Rejected {page.url} as {kind} ({details}): {verdict.objection}.")
-            self._miss(lead, OBSTACLES.get(verdict.objection, Miss.REJECTED))
+            miss = OBSTACLES.get(verdict.objection, Miss.REJECTED)
+            self._misses.add(lead, miss if lead.priority >= LIKELY else Miss.REJECTED)
             return
         rank = Rank(lead.is_general, verdict.is_sure, lead.source is not Source.AT_HAND, verdict.confidence)
         if kind not in self._ranks or rank > self._ranks[kind]:
             self._note(f"Accepted {page.url} as {kind} ({details}).")
             self._documents[kind], self._ranks[kind] = Document(page.url, page, verdict.confidence, details), rank
 
-    def _miss(self, lead: Lead, miss: Miss) -> None:
-        """An obstacle counts where the site itself pointed the way, and then it outranks any rejection."""
-        if lead.is_guess or lead.priority < LIKELY:
-            return
-        concerned = [lead.target] if lead.target in self._kinds else [] if miss.means_absent else self._kinds
-        for kind in concerned:
-            if self._misses.get(kind, Miss.NO_CANDIDATE).means_absent:
-                self._misses[kind] = miss
+
+def _has_scripts(page: Page) -> bool:
+    return page.is_html and page.tree.css_first("script:not([type*=json])") is not None
 
 
 def _scripts_may_add_to(page: Page) -> bool:
-    return page.is_html and not page.rendered and page.tree.css_first("script:not([type*=json])") is not None
+    return not page.rendered and _has_scripts(page)

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from privobs.languages import LANGUAGES
-from privobs.policies.keywords import score_link, score_text
+from privobs.policies.keywords import score_link, score_text, types_named
 
 FOOTERS = {
     "bg": ("Политика за поверителност", "Общи условия"),
@@ -129,3 +129,12 @@ def test_stemming_imports_neither_scipy_nor_scikit_learn_and_leaves_them_importa
         "print([name for name in ('nltk', 'scipy', 'sklearn') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "['nltk']"
+
+
+def test_one_documents_name_does_not_dilute_anothers():
+    assert score_text("Imprint and privacy policy", "en")["privacy"] == score_text("Privacy policy", "en")["privacy"]
+
+
+def test_a_name_is_known_in_any_language_but_not_inside_a_headline():
+    assert types_named("Política de privacidad") == {"privacy"}
+    assert types_named("Nueva política de privacidad enfurece usuarios") == set()

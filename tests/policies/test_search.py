@@ -1,0 +1,295 @@
+"""The search over made-up sites, each a dictionary of pages."""
+
+import gzip
+from dataclasses import replace
+from urllib.parse import urljoin
+
+import pytest
+
+from privobs.pages.page import Page
+from privobs.policies.findings import Document, Miss
+from privobs.policies.leads import PAGE_LIMITS
+from privobs.policies.search import DocumentSearch
+from privobs.sites.status import Failure, Status
+from tests.support.documents import COOKIES, GERMAN_PRIVACY, PRIVACY, SHOP, TERMS, framed, page_with, pdf_with
+
+HOME = "https://fernway.test/"
+SCRIPT = '<script src="/site.js"></script>'
+POLICY_PAGE = framed("<h1>Privacy policy</h1>" + PRIVACY * 4)
+TERMS_PAGE = framed("<h1>Terms of use</h1>" + TERMS * 4)
+GONE = Failure(Status.HTTP_ERROR, "HTTP 404", 404)
+
+
+def link(url, text):
+    return f'<a href="{url}">{text}</a> '
+
+
+def sitemap(*paths, tag="urlset"):
+    return f"<{tag}>{''.join(f'<loc>{urljoin(HOME, path)}</loc>' for path in paths)}</{tag}>"
+
+
+class Searched:
+    """`rendered` has the pages that differ in a browser."""
+
+    def __init__(self, footer, pages=None, rendered=None, lang="en", home=HOME, body=SHOP, **options):
+        self.home, self.requests, self.renders, self.trail = home, [], [], []
+        landing = framed(body) + f"<footer>{footer}</footer>"
+        plain = {urljoin(home, path): page for path, page in {"/": landing, **(pages or {})}.items()}
+        in_browser = plain | {urljoin(home, path): page for path, page in (rendered or {}).items()}
+        self.search = DocumentSearch(page_with(landing, home), lang, note=self.trail.append, **options)
+        while lead := self.search.best_lead():
+            (self.renders if lead.render else self.requests).append(lead.url.removeprefix(home[:-1]))
+            answer = (in_browser if lead.render else plain).get(lead.url, GONE)
+            if isinstance(answer, str):
+                answer = replace(page_with(answer, lead.url), rendered=lead.render)
+            self.search.consider(lead, answer)
+
+    def __getitem__(self, kind):
+        outcome = self.search.outcome(kind)
+        return outcome.url.removeprefix(self.home[:-1]) if isinstance(outcome, Document) else outcome
+
+
+def test_two_plain_links_cost_two_requests_and_no_browser():
+    footer = SCRIPT + link("/about", "About us") + link("/t", "Terms of use") + link("/p", "Privacy policy")
+    site = Searched(footer, {"/p": POLICY_PAGE, "/t": TERMS_PAGE})
+    assert (site["privacy"], site["terms"], sorted(site.requests), site.renders) == ("/p", "/t", ["/p", "/t"], [])
+    document = site.search.outcome("privacy")
+    assert document.confidence > 0.95
+    assert document.reason.startswith('link "Privacy policy", score 3.9, heading 3.9, classifier')
+
+
+def test_a_site_without_documents_has_none_after_a_few_requests():
+    site = Searched("")
+    assert (site["privacy"], site["terms"]) == (Miss.NO_CANDIDATE, Miss.NO_CANDIDATE)
+    assert site.requests == ["/sitemap.xml", "/jobs", "/privacy-policy", "/privacy"]
+    assert site.renders == []
+
+
+@pytest.mark.parametrize(
+    ("footer", "pages"),
+    [
+        pytest.param(link("/p", "Pri\u00advacy pol\u00adicy"), {}, id="soft hyphens"),
+        pytest.param(link("/p", "Datenschutzerklärung"), {}, id="footer in another language"),
+        pytest.param(link("/legal", "Legal"), {"/legal": framed(link("/p", "Privacy policy"))}, id="hub"),
+        pytest.param(
+            link("/a", "Privacy policy"),
+            {"/a": framed("<h1>Privacy policy</h1>" + PRIVACY + link("/p", "Full privacy policy"))},
+            id="summary",
+        ),
+        pytest.param(
+            link("/help", "Help"),
+            {"/help": framed(SHOP + link("/legal", "Legal")), "/legal": framed(link("/p", "Privacy policy"))},
+            id="three clicks",
+        ),
+        pytest.param(link("/enter", "Come in"), {"/enter": framed(SHOP + link("/p", "Privacy policy"))}, id="cover"),
+        pytest.param(
+            link("/t", "Terms of use"), {"/t": TERMS_PAGE + link("/p", "Privacy policy")}, id="from the terms"
+        ),
+        pytest.param(link("/a", "Privacy policy"), {"/a": framed('<iframe src="/p"></iframe>')}, id="frame"),
+        pytest.param(link("/privacy", "Privacy policy") + link("/p", "Privacy"), {}, id="after a dead link"),
+        pytest.param(link("/p", "Imprint"), {}, id="under another name"),
+    ],
+)
+def test_a_policy_is_found_without_a_browser(footer, pages):
+    site = Searched(footer, {"/p": POLICY_PAGE, **pages})
+    assert (site["privacy"], site.renders) == ("/p", [])
+
+
+def test_a_policy_in_a_pdf_is_found_behind_a_page_that_only_offers_it():
+    lines = page_with(PRIVACY * 4).content.text.splitlines()
+    pdf = Page(HOME + "files/17.pdf", pdf_with(lines), "", "application/pdf")
+    pages = {"/a": framed("<h1>Privacy policy</h1>" + link("/files/17.pdf", "Download")), "/files/17.pdf": pdf}
+    assert Searched(link("/a", "Privacy policy"), pages)["privacy"] == "/files/17.pdf"
+
+
+def test_a_policy_in_a_modal_is_the_landing_page_itself():
+    modal = f'<div class="modal" id="m"><h2>Privacy policy</h2>{PRIVACY}</div>'
+    site = Searched('<button data-bs-target="#m">Privacy policy</button>' + modal, body=SHOP * 20)
+    assert site["privacy"] == "/"
+
+
+def test_one_page_can_hold_both_documents_and_is_loaded_once():
+    both = framed(f"<h1>Terms of use</h1>{TERMS * 4}<h1>Privacy policy</h1>{PRIVACY * 3}")
+    site = Searched(link("/t", "Terms of use"), {"/t": both})
+    assert (site["privacy"], site["terms"], site.requests) == ("/t", "/t", ["/t"])
+
+
+def test_links_that_a_script_adds_are_found_by_one_render():
+    with_footer = framed(SHOP) + link("/p", "Privacy policy") + link("/t", "Terms of use")
+    site = Searched(SCRIPT, {"/p": POLICY_PAGE, "/t": TERMS_PAGE}, rendered={"/": with_footer})
+    assert (site["privacy"], site["terms"], site.renders) == ("/p", "/t", ["/"])
+
+
+def test_a_text_that_a_script_loads_into_its_page_is_found_by_one_render():
+    setting = framed("<h1>Privacy policy</h1><div id=notice></div>" + SCRIPT)
+    site = Searched(link("/p", "Privacy policy"), {"/p": setting}, rendered={"/p": POLICY_PAGE})
+    assert (site["privacy"], site.renders) == ("/p", ["/p"])
+
+
+def test_a_route_of_a_single_page_application_is_rendered():
+    site = Searched(link("#/privacy", "Privacy policy"), rendered={"/#/privacy": POLICY_PAGE})
+    assert site["privacy"] == "/#/privacy"
+
+
+def test_sitemaps_are_followed_to_the_list_of_pages_and_not_to_those_of_goods():
+    listing = sitemap("/blog/privacy-policy", "/privacy-notice").replace("</urlset>", "<loc>https://[bad/privacy</loc>")
+    pages = {
+        "/index.xml": sitemap("/products.xml", "/pages.xml.gz", tag="sitemapindex"),
+        "/pages.xml.gz": Page(HOME + "pages.xml.gz", gzip.compress(listing.encode()), "", "application/gzip"),
+        "/privacy-notice": POLICY_PAGE,
+    }
+    site = Searched(SCRIPT, pages, sitemaps=[HOME + "index.xml", "https://[bad"], kinds=["privacy"])
+    assert (site["privacy"], site.renders) == ("/privacy-notice", [])
+    assert site.requests == ["/index.xml", "/pages.xml.gz", "/privacy-notice"]
+
+
+def test_the_usual_path_of_the_sites_language_is_the_last_resort():
+    site = Searched(SCRIPT, {"/datenschutz": framed(GERMAN_PRIVACY * 7)}, lang="de")
+    assert (site["privacy"], site.renders) == ("/datenschutz", ["/"])
+
+
+@pytest.mark.parametrize(
+    "url", ["https://publishing-house.test/privacy", "https://www.iubenda.com/privacy-policy/123456"]
+)
+def test_a_policy_with_the_publisher_or_a_hosting_service_counts(url):
+    assert Searched(link(url, "Privacy policy"), {url: POLICY_PAGE})["privacy"] == url
+
+
+def test_a_vendors_policy_is_not_even_loaded_unless_the_vendor_owns_the_site():
+    url = "https://policies.google.com/privacy"
+    site = Searched(link(url, "Privacy policy"), {url: POLICY_PAGE})
+    assert site["privacy"] is Miss.NO_CANDIDATE
+    assert url not in site.requests
+    assert Searched(link(url, "Privacy"), {url: POLICY_PAGE}, home="https://www.youtube.com/")["privacy"] == url
+
+
+def test_a_list_of_partners_is_passed_over_but_the_footers_publisher_is_not():
+    urls = [f"https://partner{number}.test/privacy-policy" for number in range(20)]
+    body = SHOP + "".join(link(url, "Privacy policy") for url in urls)
+    pages = dict.fromkeys([*urls, "https://group.test/p"], POLICY_PAGE)
+    assert Searched("", pages, body=body)["privacy"] is Miss.NO_CANDIDATE
+    assert Searched(link("https://group.test/p", "Privacy"), pages, body=body)["privacy"] == "https://group.test/p"
+
+
+def test_the_third_parties_that_another_document_links_are_not_followed():
+    pages = {
+        "/t": TERMS_PAGE + link("https://payments.test/p", "Privacy policy"),
+        "https://payments.test/p": POLICY_PAGE,
+    }
+    assert Searched(link("/t", "Terms of use"), pages)["privacy"] is Miss.NO_CANDIDATE
+
+
+@pytest.mark.parametrize(
+    ("url", "text", "answer", "why"),
+    [
+        ("/p", "Privacy policy", GONE, "HTTP 404"),
+        ("/p", "Privacy policy", framed("<h1>Page not found</h1>" + SHOP), "does not exist"),
+        ("/p", "Privacy policy", framed("<h1>404</h1>" + SHOP * 10), "does not exist"),
+        ("/p", "Privacy policy", page_with(framed(SHOP), HOME), "landing page again"),
+        ("/p", "Privacy policy", page_with(POLICY_PAGE, "https://policies.google.com/privacy"), "vendor"),
+        ("/p", "Privacy", framed("<h1>Cookie policy</h1>" + COOKIES * 8), "only about cookies"),
+        ("/p", "Privacy", framed("<h1>Privacy settings</h1>" + PRIVACY), "settings page"),
+        ("/p", "Privacy", framed(SHOP * 8), "does not read like one"),
+        ("/tag/privacy", "Privacy", framed("<h1>Privacy</h1>" + PRIVACY * 4), "article or a tag page"),
+        ("/2026/05/privacy-policy-guide", "A privacy policy guide", framed(PRIVACY * 4), "article or a tag page"),
+    ],
+)
+def test_a_page_that_is_not_the_policy_is_rejected_with_the_reason(url, text, answer, why):
+    site = Searched(link(url, text), {url: answer})
+    assert site["privacy"] is Miss.REJECTED
+    assert why in site.trail[0]
+
+
+def test_general_terms_are_preferred_to_those_of_a_contest():
+    footer = link("/contest-terms-and-conditions", "Contest terms and conditions") + link("/t", "Terms")
+    assert Searched(footer, {"/contest-terms-and-conditions": TERMS_PAGE, "/t": TERMS_PAGE})["terms"] == "/t"
+
+
+def test_the_cookie_policy_and_the_imprint_are_sought_only_when_asked_for():
+    imprint = (
+        "<h1>Imprint</h1><p>Publisher: Fernway Books Ltd, 4 Station Road, Cardiff. Managing director: A. Fern. "
+        "Registered office: Cardiff. Commercial register number 1234567. VAT identification number GB 123 4567 89.</p>"
+    )
+    footer = link("/p", "Privacy policy") + link("/c", "Cookie policy") + link("/i", "Imprint")
+    pages = {"/p": POLICY_PAGE, "/c": framed("<h1>Cookie policy</h1>" + COOKIES * 3), "/i": framed(imprint)}
+    assert Searched(footer, pages).requests == ["/p"]
+    site = Searched(footer, pages, kinds=["privacy", "cookies", "imprint"])
+    assert (site["cookies"], site["imprint"]) == ("/c", "/i")
+
+
+WALL = (
+    "<div><h1>Before you continue</h1><p>We and our partners use cookies and process your personal data to show you "
+    "advertising and to measure it. You can withdraw your consent at any time, and read more about your rights and our "
+    "purposes.</p><button>Accept all</button></div>"
+)
+
+
+@pytest.mark.parametrize(
+    ("answer", "miss"),
+    [
+        (Failure(Status.ROBOTS_DISALLOWED, "robots.txt forbids it"), Miss.ROBOTS),
+        (Failure(Status.BLOCKED, "a bot challenge"), Miss.BLOCKED),
+        (Failure(Status.HTTP_ERROR, "HTTP 403", 403), Miss.BLOCKED),
+        (Failure(Status.HTTP_ERROR, "HTTP 503", 503, temporary=True), Miss.UNREACHABLE),
+        (Failure(Status.TIMEOUT, "no answer", temporary=True), Miss.UNREACHABLE),
+        (Failure(Status.NO_BROWSER, "no browser"), Miss.NO_BROWSER),
+        (Page(HOME + "p", b"%PDF-1.4 broken", "", "application/pdf"), Miss.UNREADABLE),
+        (framed('<h1>Privacy policy</h1><img src="scan.png">'), Miss.UNREADABLE),
+        (WALL, Miss.BLOCKED),
+    ],
+)
+def test_a_linked_policy_that_cannot_be_read_is_not_called_absent(answer, miss):
+    site = Searched(link("/p", "Privacy policy"), {"/p": answer})
+    assert site["privacy"] is miss
+    assert not miss.means_absent
+
+
+def test_a_control_that_fetches_the_policy_on_a_click_is_not_called_absent():
+    assert Searched(SCRIPT + "<button>Privacy policy</button>")["privacy"] is Miss.NEEDS_CLICK
+    assert Searched(link("#", "Privacy policy"))["privacy"] is Miss.REJECTED
+
+
+def test_without_a_browser_a_site_with_scripts_is_not_judged():
+    site = Searched(SCRIPT, rendered={"/": Failure(Status.NO_BROWSER, "no browser")})
+    assert (site["privacy"], site["terms"]) == (Miss.NO_BROWSER, Miss.NO_BROWSER)
+
+
+def test_a_forbidden_guess_hides_nothing_but_running_out_of_time_does():
+    assert Searched("", {"/privacy": Failure(Status.ROBOTS_DISALLOWED, "no")})["privacy"] is Miss.NO_CANDIDATE
+    late = Failure(Status.TIMEOUT, "the site's time ran out", temporary=True)
+    assert Searched("", {"/sitemap.xml": late})["privacy"] is Miss.UNREACHABLE
+
+
+def test_in_an_unsupported_language_a_policy_can_be_found_but_never_ruled_out():
+    site = Searched(link("/privacy-policy", "個人情報"), {"/privacy-policy": POLICY_PAGE}, lang=None)
+    assert (site["privacy"], site["terms"]) == ("/privacy-policy", Miss.LANGUAGE)
+
+
+def test_a_search_that_is_cut_short_rules_nothing_out():
+    search = DocumentSearch(page_with(link("/p", "Privacy policy") + link("/t", "Terms"), HOME), "en")
+    lead = search.best_lead()
+    search.consider(lead, page_with(POLICY_PAGE, lead.url))
+    search.best_lead()
+    assert (search.outcome("privacy").url, search.outcome("terms")) == (HOME + "p", Miss.UNFINISHED)
+
+
+def test_endless_candidates_stop_at_the_page_limit():
+    site = Searched("".join(link(f"/p{number}", "Privacy policy") for number in range(500)))
+    assert site["privacy"] is Miss.PAGE_LIMIT
+    assert sum(path[2].isdigit() for path in site.requests) == PAGE_LIMITS["privacy"]
+
+
+def test_a_known_address_spares_the_search():
+    site = Searched(SCRIPT, {"/old": POLICY_PAGE}, known={"privacy": HOME + "old", "cookies": HOME + "c"})
+    assert (site["privacy"], site.requests, site.renders) == ("/old", ["/old"], [])
+
+
+def test_a_known_address_wins_while_it_is_linked_and_loses_once_the_site_links_another():
+    pages, known = {"/old": POLICY_PAGE, "/new": POLICY_PAGE}, {"privacy": HOME + "old"}
+    assert Searched(link("/new", "Privacy policy") + link("/old", "Privacy"), pages, known=known)["privacy"] == "/old"
+    assert Searched(link("/new", "Privacy"), pages, known=known)["privacy"] == "/new"
+
+
+def test_a_known_address_that_is_blocked_is_not_called_absent():
+    site = Searched("", {"/old": Failure(Status.BLOCKED, "a bot challenge")}, known={"privacy": HOME + "old"})
+    assert site["privacy"] is Miss.BLOCKED
