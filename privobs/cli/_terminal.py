@@ -1,6 +1,7 @@
 """Printing text that came from crawled pages."""
 
 import re
+import sys
 from collections.abc import Iterable, Sequence
 
 from rich.console import Console
@@ -18,4 +19,5 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
     for row in rows:
         table.add_row(*map(harmless, row))
-    Console(markup=False, highlight=False, emoji=False).print(table)
+    width = None if sys.stdout.isatty() else 10_000  # one line a row for whatever reads a pipe
+    Console(markup=False, highlight=False, emoji=False, width=width).print(table)

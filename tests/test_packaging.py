@@ -1,0 +1,82 @@
+"""The package as users install it, and the layers that its modules keep to."""
+
+import ast
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.support.crawling import ROOT
+
+OUTER = ("keyword_lists", "middlewares", "models", "pipelines", "spiders")
+LAYERS = (
+    {"__init__", "config", "errors", "languages"},
+    {"sites"},
+    {"browser", "pages"},
+    {"policies", "tracking"},
+    {"studies"},
+    {"store"},
+    {"crawl", "observatory", "settings"},
+    {"benchmarks", "demo"},
+    {"cli", "__main__"},
+)
+LEVELS = {name: level for level, names in enumerate(LAYERS) for name in names}
+MODULES = sorted((ROOT / "privobs").rglob("*.py"))
+
+
+def imports_of(file):
+    for node in ast.walk(ast.parse(file.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            yield node.module
+
+
+def part_of(file):
+    return file.relative_to(ROOT).parts[1].removesuffix(".py")
+
+
+def test_imports_point_one_way():
+    upward = [
+        f"{file.relative_to(ROOT)} imports {name}"
+        for file in MODULES
+        for name in imports_of(file)
+        if name.startswith("privobs.") and LEVELS.get(name.split(".")[1], len(LAYERS)) > LEVELS[part_of(file)]
+    ]
+    assert upward == []
+
+
+def test_only_the_crawl_knows_scrapy():
+    parts = {part_of(file) for file in MODULES for name in imports_of(file) if name.split(".")[0] == "scrapy"}
+    assert parts <= {"crawl", "benchmarks"}
+
+
+@pytest.mark.parametrize(
+    ("code", "heavy"),
+    [
+        ("from privobs.cli.main import build; build()", {"scrapy", "sqlalchemy", "numpy", "pydantic"}),
+        (
+            "from scrapy.spiderloader import SpiderLoader; from scrapy.utils.project import get_project_settings;"
+            "SpiderLoader(get_project_settings())",
+            {"playwright", "sklearn", "scipy", "nltk", "alembic", "fastapi", "plotly"},
+        ),
+    ],
+)
+def test_starting_loads_nothing_heavy(code, heavy):
+    command = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
+    assert not heavy & set(subprocess.check_output(command, cwd=ROOT, text=True).split())
+
+
+def test_the_wheel_has_every_file_under_one_name(tmp_path):
+    for name in ("privobs", *OUTER):
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    files = [file.relative_to(tmp_path).as_posix() for file in tmp_path.rglob("*") if file.is_file()]
+    for name in ("README.md", "pyproject.toml", "setup.py"):
+        shutil.copy(ROOT / name, tmp_path)
+    build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
+    subprocess.run([sys.executable, "-c", build], cwd=tmp_path, check=True, capture_output=True)
+    (wheel,) = (tmp_path / "dist").glob("*.whl")
+    packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
+    assert packed == {name if name.startswith("privobs/") else f"privobs/{name}" for name in files}
