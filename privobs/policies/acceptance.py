@@ -17,6 +17,7 @@ from privobs.policies.sections import document_in
 
 FEWEST_WORDS = {"privacy": 30, "terms": 30, "cookies": 30, "imprint": 10}
 SHORT = 300  # words; an error page, a wall or an introduction has fewer
+LONG = 1000  # words; behind a link that names a document, so long a text is seldom anything else
 MOST_LINK_TEXT = 0.6
 # Taken off the log-odds. Terms differ far more from each other than policies do, so the classifier misses more of them.
 DOUBT = {"privacy": 1.8, "terms": 0.6, "cookies": 1.8, "imprint": 0.6}
@@ -125,7 +126,8 @@ def _weigh(page: Page, lead: Lead, lang: str | None) -> Verdict:
         probability += SIBLING_SHARE * probabilities[SIBLINGS[kind]]
     probability = min(max(probability, 0.001), 0.99)
     naming = (min(lead.score, 4.5) + 0.6 * min(heading, NAMED)) * (1 if lead.is_general else 0.7)
-    log_odds = log(probability / (1 - probability)) + naming - DOUBT[kind]
+    length = 0.7 if page.content.word_count >= LONG and lead.score >= NAMED else 0.0
+    log_odds = log(probability / (1 - probability)) + naming + length - DOUBT[kind]
     objection = None
     if is_editorial(page.url) and (max(_score(lead.text, kind, lang), heading) < NAMED or probability < 0.5):
         objection = Objection.ARTICLE
