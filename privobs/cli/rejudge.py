@@ -9,7 +9,7 @@ app = typer.Typer()
 
 @app.command(rich_help_panel="Read results")
 def rejudge(
-    run: Annotated[str, typer.Argument(help="A run of the cookies study: its id, or `latest`.")],
+    run: Annotated[str, typer.Argument(help="A run of cookies, leakyforms or omnicrawl: its id, or `latest`.")],
     lists: Annotated[
         str | None,
         typer.Option(help="Tracker lists and files, separated by commas. By default the run's, as cached now."),
@@ -23,8 +23,7 @@ def rejudge(
     from privobs.store.database import Database
     from privobs.store.derived import derive_run
     from privobs.store.runs import State, find_run
-    from privobs.studies import cookie_results
-    from privobs.studies.cookies import COOKIES
+    from privobs.studies.rejudging import JUDGES
     from privobs.studies.result import Result
     from privobs.tracking.sent_cookies import Knowledge
 
@@ -32,14 +31,16 @@ def rejudge(
 
     def revise(result: Result) -> None:
         nonlocal changed
-        before = result.fields.get("verdict")
-        cookie_results.rejudge(result, knowledge)
-        changed += result.fields.get("verdict") != before
+        judge = JUDGES[result.study.name]
+        before = [result.fields.get(key) for key in judge.verdicts]
+        judge.revise(result, knowledge)
+        changed += [result.fields.get(key) for key in judge.verdicts] != before
 
     with closing(Database(config)) as database:
         old = find_run(database, run)
-        if old.study.name != COOKIES.name:
-            raise PrivobsError(f"Run {old.id} is of the {old.study.name} study. Only cookies runs can be judged again.")
+        if old.study.name not in JUDGES:
+            known = ", ".join(JUDGES)
+            raise PrivobsError(f"Run {old.id} is of the {old.study.name} study. Only {known} runs can be judged again.")
         if old.state is State.OPEN:
             raise PrivobsError(f"Run {old.id} is not finished. Finish it first, with `privobs resume {old.id}`.")
         names = lists or old.arguments["lists"]

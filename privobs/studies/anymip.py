@@ -1,0 +1,61 @@
+"""The anymip study: does a site have Google Analytics mask its visitors' addresses?"""
+
+from privobs.browser.observations import Phase
+from privobs.studies.consent_modes import CHOICE, CONSENT
+from privobs.studies.declaration import Field, Measurement, Study
+from privobs.studies.result import Result
+from privobs.studies.sources import quoted
+from privobs.tracking.analytics import analytics_hits, consent_state, exposes_address
+from privobs.tracking.traffic import sent_requests, verdict
+
+MAX_HITS_LISTED = 50
+
+ANYMIP = Study(
+    "anymip",
+    "Does the site use Google Analytics without masking its visitors' IP addresses?",
+    measurements=(
+        Measurement("ga_detected", "boolean", "A hit is sent to Google Analytics"),
+        Measurement(
+            "no_ip_anonymization",
+            "boolean",
+            "A Universal or classic hit lacks aip; GA4 hits never count",
+            0.127,
+            quoted("Maass et al.", "6.3"),
+        ),
+        Measurement("ga_generation", "text", "classic, universal or ga4; several are joined by +"),
+        Measurement("consent_mode", "boolean", "A hit states the visitor's consent; null without hits"),
+    ),
+    details=(
+        Field("consent_state", "json", "What the last such hit states: granted or denied, for each type of consent"),
+        Field("ga_hits", "json", "Each kind of hit: generation, host, property, whether it is unmasked, consent state"),
+        CHOICE,
+    ),
+    arguments=(CONSENT,),
+)
+
+
+def judge(result: Result, phase: Phase) -> None:
+    hits = [hit for request in sent_requests(phase) for hit in analytics_hits(request)]
+    states = [state for hit in hits if (state := consent_state(hit))]
+    kinds = {
+        repr(kind): kind
+        for hit in sorted(hits, key=exposes_address, reverse=True)
+        for kind in [
+            {
+                "generation": hit.generation.value,
+                "host": hit.host,
+                "property": hit.property_id[:40],
+                "unmasked": exposes_address(hit),
+                "consent": consent_state(hit),
+            }
+        ]
+    }
+    result.fields |= {
+        "ga_detected": verdict(hits, not phase.truncated),
+        "no_ip_anonymization": verdict(any(map(exposes_address, hits)), not phase.truncated),
+        "ga_generation": "+".join(sorted({hit.generation for hit in hits})) or None,
+        "consent_mode": bool(states) if hits else None,
+        "consent_state": states[-1] if states else None,
+        "ga_hits": [*kinds.values()][:MAX_HITS_LISTED],
+    }
+    result.note(f"Google Analytics got {len(hits)} hits, {sum(map(exposes_address, hits))} of them unmasked.")

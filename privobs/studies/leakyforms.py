@@ -1,0 +1,113 @@
+"""The leakyforms study: is what a visitor types sent to third parties before the form is?"""
+
+import json
+import secrets
+import string
+from dataclasses import asdict, dataclass, field
+
+from privobs.browser.observations import Observations, host_of
+from privobs.studies.consent_modes import CHOICE, CONSENT
+from privobs.studies.cookie_results import OBSERVATIONS
+from privobs.studies.cookies import LISTS
+from privobs.studies.declaration import Field, Measurement, Study
+from privobs.studies.result import Result
+from privobs.studies.sources import quoted
+from privobs.tracking.companies import company_of
+from privobs.tracking.lists import TrackerLists
+from privobs.tracking.traffic import verdict
+
+TYPING = "typing"
+TYPED = "typed.json"
+RESERVED_DOMAIN = "example.com"
+MAX_LEAKS_LISTED = 100
+
+LEAKYFORMS = Study(
+    "leakyforms",
+    "Is what a visitor types into a form sent to third parties before the form is submitted?",
+    measurements=(
+        Measurement(
+            "generic_leak",
+            "boolean",
+            "A third party is sent the address or the password; null if nothing was typed",
+            0.03,
+            quoted("Senol et al. (a share of all sites, with a form or without)", "6.4"),
+        ),
+        Measurement("url_leaks", "boolean", "There is a leak in a request's URL"),
+        Measurement("post_leaks", "boolean", "There is a leak in a request's body"),
+        Measurement("tracker_leak", "boolean", "A recipient is a tracker, according to the lists"),
+        Measurement("password_leak", "boolean", "A third party is sent the password; null if none was typed"),
+        Measurement("email_field_found", "boolean", "A field for an e-mail address or user name was found"),
+        Measurement("password_field_found", "boolean", "A field for a password was found with it"),
+    ),
+    details=(
+        Field("leaks", "json", "Each leak: what was sent, its recipient and company, the place and the encodings"),
+        Field("forms", "json", "The addresses of the pages and frames in which something was typed"),
+        CHOICE,
+        Field("lists", "json", "The lists that judged this result, with their versions"),
+    ),
+    arguments=(CONSENT, LISTS),
+)
+
+
+def _letters(count: int) -> str:
+    return "".join(secrets.choice(string.ascii_lowercase) for _ in range(count))
+
+
+@dataclass
+class Typing:
+    """What one visit types, made up for it alone, and where. `taken` names the values that a field took whole."""
+
+    email: str = field(default_factory=lambda: f"{_letters(5)}.{_letters(7)}@{RESERVED_DOMAIN}")
+    password: str = field(default_factory=lambda: f"K{_letters(6)}7!{_letters(7)}")
+    taken: list[str] = field(default_factory=list)
+    forms: list[str] = field(default_factory=list)
+    finished: bool = False
+
+    def keep(self, result: Result, observations: Observations) -> None:
+        result.keep(TYPED, json.dumps(asdict(self)), "application/json")
+        result.keep(OBSERVATIONS, observations.to_json(), "application/json")
+
+
+def judge(result: Result, lists: TrackerLists) -> None:
+    """From the kept evidence. Whoever serves a form is given its contents by the visitor, and is no third party."""
+    from privobs.tracking.leaks import find_leaks
+
+    if TYPED not in result.evidence:
+        return
+    typing = Typing(**json.loads(result.evidence[TYPED].body))
+    phases = [
+        phase for phase in Observations.from_json(result.evidence[OBSERVATIONS].body).phases if phase.name == TYPING
+    ]
+    landing_url = result.fields["landing_url"]
+    own_hosts = {result.site.domain, *filter(None, map(host_of, (landing_url, *typing.forms)))}
+    leaks, complete = find_leaks(phases, {"email": typing.email, "password": typing.password}, own_hosts)
+    complete = complete and typing.finished and "email" in typing.taken
+    listed = {}
+    for value, place, encoding, request in leaks:
+        company, site = company_of(request.host), host_of(landing_url)
+        listed[value, request.host, place, encoding] = {
+            "value": value,
+            "recipient": request.host,
+            "company": company and company.name,
+            "tracker": lists.is_tracker(request.host, site)
+            or lists.matches(request.url, landing_url, request.resource_type),
+            "place": place,
+            "encoding": " > ".join(encoding) or "plain",
+        }
+    found = list(listed.values())
+    result.fields |= {
+        "generic_leak": verdict(found, complete),
+        "url_leaks": verdict(any(leak.place == "url" for leak in leaks), complete),
+        "post_leaks": verdict(any(leak.place == "body" for leak in leaks), complete),
+        "tracker_leak": verdict(any(leak["tracker"] for leak in found), complete),
+        "password_leak": verdict(
+            any(leak.value == "password" for leak in leaks), complete and "password" in typing.taken
+        ),
+        "leaks": found[:MAX_LEAKS_LISTED],
+        "forms": typing.forms,
+        "lists": lists.versions,
+    }
+    for leak in found[:MAX_LEAKS_LISTED]:
+        result.note("The {value} went to {recipient}, in the {place}, as {encoding}.".format_map(leak))
+    if not found:
+        result.note("No leak was found." if complete else "The search for leaks is incomplete, and proves nothing.")

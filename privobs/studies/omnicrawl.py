@@ -1,0 +1,64 @@
+"""The omnicrawl study: how many advertising and tracking requests does a page load make, in each browser?"""
+
+from collections import Counter
+
+from privobs.browser.installed import PRODUCTS
+from privobs.browser.observations import Observations
+from privobs.errors import PrivobsError
+from privobs.studies.cookie_results import OBSERVATIONS
+from privobs.studies.cookies import LISTS
+from privobs.studies.declaration import Argument, Field, Measurement, Study
+from privobs.studies.result import Result
+from privobs.studies.sources import quoted
+from privobs.tracking.lists import TrackerLists
+from privobs.tracking.traffic import third_party_requests
+
+TITLES = {name: product.title for name, product in PRODUCTS.items()} | {"mobile": "Chromium emulating a phone"}
+MEANS_IN_2021 = {"chromium": 15.0, "firefox": 20.0}
+
+OMNICRAWL = Study(
+    "omnicrawl",
+    "How many third-party advertising and tracking requests does a page load make, in each browser?",
+    measurements=tuple(
+        Measurement(
+            f"{name}_requests",
+            "integer",
+            f"Third-party advertising and tracking requests in {title}",
+            MEANS_IN_2021.get(name),
+            quoted("Cassel et al.", "6.2") if name in MEANS_IN_2021 else None,
+        )
+        for name, title in TITLES.items()
+    ),
+    details=(
+        Field("third_party_requests", "json", "For each browser, its requests to third parties of any kind"),
+        Field("requests_by_tracker", "json", "For each browser, its advertising and tracking requests by host"),
+        Field("browsers", "json", "For each browser, the name and version that its program gives"),
+        Field("browser_errors", "json", "For each browser in which the page did not load, why not"),
+        Field("lists", "json", "The lists that judged this result, with their versions"),
+    ),
+    arguments=(Argument("browsers", "chromium,firefox", f"The browsers to compare, of {', '.join(PRODUCTS)}"), LISTS),
+)
+
+
+def parse_browsers(argument: str) -> list[str]:
+    names = argument.lower().replace(",", " ").split()
+    if not names or not PRODUCTS.keys() >= set(names):
+        raise PrivobsError(f"browsers must list some of {', '.join(PRODUCTS)}, with commas between, not {argument!r}.")
+    return list(dict.fromkeys(names))
+
+
+def judge(result: Result, lists: TrackerLists) -> None:
+    """The kept observations have one phase for each browser in which the page loaded."""
+    if not (kept := result.evidence.get(OBSERVATIONS)):
+        return
+    totals, by_tracker = {}, {}
+    for phase in Observations.from_json(kept.body).phases:
+        if phase.truncated:
+            result.note(f"The page did more in {phase.name} than is recorded, so its requests were not counted.")
+            continue
+        requests = third_party_requests(phase)
+        hosts = Counter(each.host for each in requests if lists.matches(each.url, each.page_url, each.resource_type))
+        totals[phase.name], by_tracker[phase.name] = len(requests), dict(hosts.most_common())
+        result.fields[f"{phase.name}_requests"] = hosts.total()
+        result.note(f"In {phase.name}, the lists match {hosts.total()} of {len(requests)} third-party requests.")
+    result.fields |= {"third_party_requests": totals, "requests_by_tracker": by_tracker, "lists": lists.versions}

@@ -1,0 +1,7 @@
+"""Where the reference figures of the observatory thesis's studies stand."""
+
+THESIS = "the Privacy Observatory thesis (ETH Zurich, 2023)"
+
+
+def quoted(paper: str, table: str) -> str:
+    return f"{paper}, as quoted in {THESIS}, table {table}"

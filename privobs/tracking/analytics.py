@@ -1,0 +1,74 @@
+"""Google Analytics hits: their generation, whether they mask the visitor's address, and their Consent Mode state."""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+from urllib.parse import parse_qsl
+
+from privobs.browser.observations import Request
+from privobs.sites.names import registrable_domain
+
+GOOGLE_ANALYTICS = "google-analytics.com"
+ADVERTISING_COPIES = "doubleclick.net"
+MAX_HITS_A_REQUEST = 100
+
+CONSENT_TYPES = ("ad_storage", "analytics_storage", "ad_user_data", "ad_personalization")
+GCS_STATES = {"0": "denied", "1": "granted"}
+GCD_STATES = dict.fromkeys("mpqu", "denied") | dict.fromkeys("nrtv", "granted")
+
+
+class Generation(StrEnum):
+    CLASSIC = "classic"
+    UNIVERSAL = "universal"
+    GA4 = "ga4"
+
+
+class AnalyticsHit(NamedTuple):
+    generation: Generation
+    host: str
+    parameters: dict[str, str]
+
+    @property
+    def property_id(self) -> str:
+        return self.parameters.get("tid") or self.parameters.get("utmac", "")
+
+
+def analytics_hits(request: Request) -> Iterator[AnalyticsHit]:
+    """A body holds one hit a line, each of which also has the URL's parameters."""
+    address, _, query = request.url.partition("#")[0].partition("?")
+    if not address.endswith(("/collect", "/batch", "/__utm.gif")) or request.method == "OPTIONS":
+        return
+    for line in request.body.decode(errors="replace").strip().splitlines()[:MAX_HITS_A_REQUEST] or [""]:
+        parameters = dict(parse_qsl(f"{query}&{line}", keep_blank_values=True))
+        if generation := _generation(registrable_domain(request.host), address, parameters):
+            yield AnalyticsHit(generation, request.host, parameters)
+
+
+def _generation(domain: str, address: str, parameters: dict[str, str]) -> Generation | None:
+    """GA4 is also collected on a site's own hosts. An older hit to such a host gives Google no visitor's address."""
+    version, property_id = parameters.get("v"), parameters.get("tid", "")
+    if version == "2" and property_id.startswith("G-"):
+        return None if domain == ADVERTISING_COPIES else Generation.GA4
+    if domain != GOOGLE_ANALYTICS:
+        return None
+    if address.endswith("/__utm.gif"):
+        return Generation.CLASSIC if "utmac" in parameters else None
+    return Generation.UNIVERSAL if version == "1" and property_id else None
+
+
+def exposes_address(hit: AnalyticsHit) -> bool:
+    """Google looks only at whether `aip` is present, so `aip=0` masks too. GA4 stores no address and has no `aip`."""
+    return hit.generation is not Generation.GA4 and "aip" not in hit.parameters
+
+
+def consent_state(hit: AnalyticsHit) -> dict[str, str]:
+    """`granted` or `denied` for each type of consent that the hit states. Empty without Consent Mode."""
+    letters = re.findall("[a-z]", hit.parameters.get("gcd", ""))
+    digits = hit.parameters.get("gcs", "")[2:4]
+    return {
+        kind: states[sign]
+        for signs, states in ((letters, GCD_STATES), (digits, GCS_STATES))
+        for kind, sign in zip(CONSENT_TYPES, signs, strict=False)
+        if sign in states
+    }

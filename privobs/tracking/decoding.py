@@ -1,0 +1,119 @@
+"""Undoing the encodings in which scripts send data. Nothing says which was used, so each is tried on all that fits."""
+
+import base64
+import binascii
+import html
+import re
+import string
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from urllib.parse import unquote_to_bytes
+
+import base58
+
+from privobs.tracking import lz_string
+
+Pieces = list[bytes]
+
+MAX_UNPACKED_BYTES = 2**24
+MAX_GROWTH = 1000
+SHORTEST = 12  # a piece of fewer bytes holds nothing that is searched for
+
+# One tracker hides addresses by this fixed exchange of letters.
+SUBSTITUTED = b"kibp8A4EWRMKHa7gvyz1dOPt6UI5xYD3nqhVwZBXfCcFeJmrLN20lS9QGsjTuo"
+SUBSTITUTES = (string.digits + string.ascii_uppercase + string.ascii_lowercase).encode()
+RESTORING = bytes.maketrans(SUBSTITUTES, SUBSTITUTED)
+FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
+
+WORD = re.compile(rb'[^\s"<>]{%d,}' % SHORTEST)
+BASE64 = (re.compile(rb"[A-Za-z0-9+/]{16,}"), re.compile(rb"[A-Za-z0-9_-]{16,}"))
+BASE58 = re.compile(rb"(?<![A-Za-z0-9])[1-9A-HJ-NP-Za-km-z]{16,400}(?![A-Za-z0-9])")  # decoding it is quadratic
+BASE32 = re.compile(rb"[A-Z2-7]{24,}")
+BASE16 = re.compile(rb"[0-9a-fA-F]{24,}")
+LZ_STRING = tuple(re.compile(rb"(?<![%s])[A-P][%s]{15,}" % (set_, set_)) for set_ in (rb"A-Za-z0-9+-", rb"A-Za-z0-9+/"))
+SCRIPT_ESCAPE = re.compile(rb"\\(?:u00([0-9a-fA-F]{2})|/)")
+ENTITY = re.compile(rb"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,10});")
+PACKED = re.compile(rb"\x1f\x8b\x08|\x78[\x01\x5e\x9c\xda]")
+MAX_PACKED_STARTS = 8
+
+
+def _tokens(text: bytes, *patterns: re.Pattern[bytes]) -> list[bytes]:
+    return [*dict.fromkeys(token for pattern in patterns for token in pattern.findall(text))]
+
+
+def _words_with(sign: bytes, text: bytes) -> bytes:
+    """Only these change, and the rest of the text has been searched already."""
+    return b"\n".join(word for word in _tokens(text, WORD) if sign in word) if sign in text else b""
+
+
+def _url(text: bytes, _: Pieces) -> Iterator[bytes]:
+    yield unquote_to_bytes(_words_with(b"%", text))
+
+
+def _html(text: bytes, _: Pieces) -> Iterator[bytes]:
+    yield ENTITY.sub(lambda entity: html.unescape(entity[0].decode()).encode(), _words_with(b"&", text))
+
+
+def _json(text: bytes, _: Pieces) -> Iterator[bytes]:
+    yield SCRIPT_ESCAPE.sub(lambda escape: binascii.unhexlify(escape[1] or b"2f"), _words_with(b"\\", text))
+
+
+def _substitution(text: bytes, _: Pieces) -> Iterator[bytes]:
+    yield _words_with(b"", text).translate(RESTORING)
+
+
+def _base64(text: bytes, _: Pieces) -> Iterator[bytes]:
+    """From each of the four places in a group, since a path or a prefix may run into the encoded part."""
+    for token in _tokens(text, *BASE64):
+        for start in range(4):
+            part = token[start:].translate(FROM_URL_SAFE)
+            yield binascii.a2b_base64((part[:-1] if len(part) % 4 == 1 else part) + b"==")
+
+
+def _base58(text: bytes, _: Pieces) -> Iterator[bytes]:
+    return map(base58.b58decode, _tokens(text, BASE58))
+
+
+def _base32(text: bytes, _: Pieces) -> Iterator[bytes]:
+    for token in _tokens(text, BASE32):
+        yield base64.b32decode(token + b"A" * (-len(token) % 8))[: len(token) * 5 // 8]
+
+
+def _base16(text: bytes, _: Pieces) -> Iterator[bytes]:
+    for token in _tokens(text, BASE16):
+        for part in (token, token[1:]):
+            yield binascii.unhexlify(part[: len(part) // 2 * 2])
+
+
+def _lz_string(text: bytes, _: Pieces) -> Iterator[bytes]:
+    for token in _tokens(text, *LZ_STRING):
+        yield lz_string.decompress(token, _room_for(token))
+
+
+def _deflate(_: bytes, pieces: Pieces) -> Iterator[bytes]:
+    """Bare at the start of a piece. As gzip or zlib anywhere in it, as in a form's file part."""
+    for piece in pieces:
+        headed = (match.start() for match, _ in zip(PACKED.finditer(piece), range(MAX_PACKED_STARTS), strict=False))
+        for start, window in ((0, -zlib.MAX_WBITS), *((start, 32 + zlib.MAX_WBITS) for start in headed)):
+            with suppress(zlib.error):
+                yield zlib.decompressobj(window).decompress(memoryview(piece)[start:], _room_for(piece))
+
+
+def _room_for(packed: bytes) -> int:
+    return min(MAX_GROWTH * len(packed) + 1, MAX_UNPACKED_BYTES)
+
+
+DECODERS: dict[str, Callable[[bytes, Pieces], Iterator[bytes]]] = {
+    "url": _url,
+    "base64": _base64,
+    "html": _html,
+    "json": _json,
+    "lzstring": _lz_string,
+    "deflate": _deflate,
+    "base16": _base16,
+    "base32": _base32,
+    "base58": _base58,
+    "substitution": _substitution,
+}
+"""Each gets a layer twice: as one text, and as the pieces that it was joined from."""

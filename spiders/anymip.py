@@ -1,0 +1,18 @@
+"""Loads a site, scrolls down, and reads the hits that go to Google Analytics."""
+
+from privobs.crawl.browser_spider import BrowserSpider
+from privobs.crawl.consent_modes import enter
+from privobs.crawl.visit import Visit
+from privobs.studies.anymip import ANYMIP, judge
+from privobs.studies.cookie_results import OBSERVATIONS
+
+
+class AnymipSpider(BrowserSpider):
+    study = ANYMIP
+
+    async def browse(self, visit: Visit) -> None:
+        async with self.open_tab(visit) as browsing:
+            if await enter(browsing, self.arguments["consent"]):
+                await browsing.tab.scroll()
+                visit.result.keep(OBSERVATIONS, browsing.tab.observations.to_json(), "application/json")
+                judge(visit.result, browsing.tab.phase)

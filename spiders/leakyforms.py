@@ -1,0 +1,103 @@
+"""Types a made-up address and password into a site's forms, submits nothing, and looks for them in the traffic."""
+
+from __future__ import annotations
+
+import asyncio
+from functools import partial
+from typing import TYPE_CHECKING
+
+from privobs.crawl.browser_spider import BrowserSpider
+from privobs.crawl.browsing import Browsing
+from privobs.crawl.consent_modes import enter
+from privobs.crawl.visit import Visit
+from privobs.languages import LANGUAGES, vocabulary
+from privobs.pages.page import Page
+from privobs.sites.status import Failure
+from privobs.studies.leakyforms import LEAKYFORMS, TYPING, Typing, judge
+from privobs.tracking.lists import TrackerLists
+
+if TYPE_CHECKING:
+    from privobs.browser.forms import Form
+
+MAX_FORMS = 5
+PATIENCE_SECONDS = 5
+LAST_BEACON_SECONDS = 0.3
+SEARCH_SECONDS = 120
+
+
+class LeakyformsSpider(BrowserSpider):
+    study = LEAKYFORMS
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.lists = TrackerLists.load(self.config, self.arguments["lists"])
+
+    async def set_up(self) -> None:
+        await super().set_up()
+        for name, version in self.lists.versions.items():
+            self.crawler.stats.set_value(f"versions/{name}", version)
+
+    async def browse(self, visit: Visit) -> None:
+        async with self.open_tab(visit) as browsing:
+            if not (landing := await enter(browsing, self.arguments["consent"])):
+                return
+            self.extend_deadline(visit, SEARCH_SECONDS)
+            typing = Typing()
+            try:
+                await self._fill_forms(browsing, landing, typing)
+            finally:  # a leak that was seen before a deadline or a fault still counts
+                if typing.forms:
+                    typing.keep(visit.result, browsing.tab.observations)
+                    await asyncio.to_thread(judge, visit.result, self.lists)
+
+    async def _fill_forms(self, browsing: Browsing, landing: Page, typing: Typing) -> None:
+        """Goes on past a newsletter's field, until a form has taken the password too."""
+        from privobs.browser.form_search import search_forms
+
+        tab, fields, words = browsing.tab, browsing.visit.result.fields, vocabulary(*LANGUAGES)
+        await tab.scroll()
+        landing, tried, missed = await tab.snapshot(), set[object](), list[Failure]()
+        async for forms in search_forms(
+            tab, landing, (words.log_in, words.sign_up), partial(self._load, browsing, missed)
+        ):
+            for form in sorted(forms, key=lambda form: not form.passwords):
+                outline = tuple(field.wording for field in form.fields), form.button_text
+                if form.identifier and outline not in tried and len(tried) < MAX_FORMS:
+                    tried.add(outline)
+                    fields["email_field_found"] = True
+                    fields["password_field_found"] = fields.get("password_field_found") or bool(form.passwords) or None
+                    await self._fill(browsing, form, typing)
+            if "password" in typing.taken or len(tried) == MAX_FORMS:
+                break
+        for key in ("email_field_found", "password_field_found"):
+            fields[key] = fields.get(key) or (None if missed else False)
+        if tried:
+            await tab.leave()  # some scripts send what they have gathered only then
+            await asyncio.sleep(LAST_BEACON_SECONDS)
+        else:
+            browsing.visit.result.note("No field for an e-mail address was found, so nothing was typed.")
+        typing.finished = True
+
+    async def _load(self, browsing: Browsing, missed: list[Failure], url: str) -> bool:
+        """The page is left first, so that what it sends on leaving is kept even if the next one fails."""
+        await browsing.tab.leave()
+        if isinstance(page := await browsing.load(url), Failure):
+            browsing.visit.result.note(f"{url} did not load: {page.status}, {page.detail}.")
+            missed.append(page)
+        return isinstance(page, Page)
+
+    async def _fill(self, browsing: Browsing, form: Form, typing: Typing) -> None:
+        from privobs.browser.forms import type_into
+
+        tab = browsing.tab
+        if not typing.forms:
+            tab.begin(TYPING)
+        typing.forms.append(form.url)
+        password = form.passwords[0] if form.passwords else None
+        for name, field, text in (("email", form.identifier, typing.email), ("password", password, typing.password)):
+            if not field:
+                continue
+            if taken := await type_into(tab.page, form, field, text):
+                typing.taken.append(name)
+            browsing.visit.result.note(f"{'Typed' if taken else 'Could not type'} the {name} at {form.url}")
+        await tab.settle(PATIENCE_SECONDS)
