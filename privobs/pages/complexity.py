@@ -10,7 +10,7 @@ from collections import Counter
 import numpy as np
 
 MAX_WORK = 30_000_000  # steps through open elements; about a tenth of a second
-MAX_TAGS = 400_000
+MAX_TAGS = 250_000
 MAX_ATTRIBUTES = 500
 BYTES_A_STEP = 100
 STEPS_A_COPY = 20  # the parser copies each unclosed formatting element into every later paragraph
@@ -22,6 +22,7 @@ NEVER_NESTED = frozenset(
     b"rect source td th tr track use wbr".split()
 )
 INLINE = FORMATTING | {b"span", b"label", b"sub", b"sup"}
+ENDS_INLINE = frozenset({b"dd", b"dt", b"li", b"p", b"td", b"th", b"tr"})
 
 SKIPPED = rb"!--.*?(?:-->|\Z)|(?i:script\b.*?(?:</script|\Z)|style\b.*?(?:</style|\Z))"
 ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
@@ -66,7 +67,13 @@ def _takes_too_long(html: bytes) -> bool:
         position = tag.end()
         if work > MAX_WORK or (name and end is None):
             return True
-        if not name or (name := name.lower()) in NEVER_NESTED:
+        name = (name or b"").lower()
+        while name in ENDS_INLINE and stack and stack[-1] in INLINE:
+            stack.pop()
+        if name == b"td":
+            unclosed.clear()
+            copies = 0
+        if not name or name in NEVER_NESTED:
             continue
         if not closing:
             stack.append(name)

@@ -6,10 +6,11 @@ furniture stays too if it holds most of the page's prose.
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.resources import files
+from itertools import islice, takewhile
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -21,9 +22,9 @@ CONTAINERS = "div,section,aside,dialog,ul,header,form,table,td"
 TEXT_TAGS = frozenset(
     {"ul", "ol", "dl", "p", "pre", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "a", "b", "strong", "em", "i", "u"}
 )
-CONSENT_NAME, FRAME_NAME, MENU_NAME = (
-    re.compile("|".join(FURNITURE[key])) for key in ("consent_names", "frame_names", "menu_names")
-)
+NAMES = {role: re.compile("|".join(FURNITURE[f"{role}_names"])) for role in ("consent", "frame", "menu")}
+FRAME, NOTES = (",".join(FURNITURE[key]) for key in ("frame", "notes"))
+ROLE = "data-privobs-role"
 MAX_DESCENT = 60  # levels; each costs a pass over the text
 MAX_CHILDREN = 40  # an element with more is the text itself, not a layout
 LONG = 1500  # characters of prose that could be a document
@@ -84,14 +85,44 @@ def repeats(node: LexborNode, original: LexborNode) -> bool:
 
 
 def readable_body(tree: LexborHTMLParser) -> LexborNode:
-    """A copy of the body without code, controls and consent dialogs."""
+    """A copy of the body without code, controls and consent dialogs, and with likely furniture marked."""
     body = (tree.body or tree.create_node("body")).clone()
     for node in body.css(",".join(FURNITURE["never_text"])):
         node.decompose(recursive=False)
-    for node, name in named(body):
-        if CONSENT_NAME.search(name) and is_dialog(node):
-            node.decompose(recursive=False)
+    for node in body.css(CONTAINERS):
+        attrs = node.attrs
+        role = role_of(f" {attrs.sget('id')} {attrs.sget('class')} "[:300])
+        if role:
+            attrs[ROLE] = role
+    for node in still_in(body, f"[{ROLE}=consent]"):
+        drop_dialog(node)
     return body
+
+
+def still_in(body: LexborNode, selector: str) -> Iterator[LexborNode]:
+    """The matches, less those inside one that was dropped meanwhile. Each costs a pass, so the deepest are left."""
+    for node in body.css(selector):
+        if any(outer.mem_id == body.mem_id for outer in islice(ancestors(node), MAX_DESCENT)):
+            yield node
+
+
+@lru_cache(maxsize=4096)
+def role_of(names: str) -> str | None:
+    """What an element's id and class suggest that it is. Sites repeat their class names, hence the cache."""
+    names = names.lower()
+    return next((role for role, pattern in NAMES.items() if pattern.search(names)), None)
+
+
+def drop_dialog(node: LexborNode) -> None:
+    """A dialog whose end tag is missing swallows the page, so a long text under a top heading is saved from it."""
+    if not is_dialog(node):
+        return
+    for title in node.css("h1")[:3] if node.css_first(CONTROLS) else ():
+        text = list(takewhile(lambda outer: not outer.css_first(CONTROLS), islice(ancestors(title), 8)))[-1:]
+        if text and prose_size(text[0]) > 2 * LONG:
+            node.insert_before(text[0])
+            break
+    node.decompose(recursive=False)
 
 
 def is_dialog(node: LexborNode) -> bool:
@@ -103,37 +134,27 @@ def is_dialog(node: LexborNode) -> bool:
 
 def main_content(readable: LexborNode) -> Content:
     body = readable.clone()
-    notes = {node.mem_id for node in body.css(",".join(FURNITURE["notes"])) if has_paragraph(node)}
-    drop_unless_vital(body, [node for node in body.css(",".join(FURNITURE["frame"])) if node.mem_id not in notes])
+    notes = {node.mem_id for node in still_in(body, NOTES) if has_paragraph(node)}
+    drop_unless_vital(body, (node for node in still_in(body, FRAME) if node.mem_id not in notes))
     drop_surroundings(body)
-    containers = list(named(body))
-    for node, name in containers:
-        if MENU_NAME.search(name) and prose_size(node) < 0.5 * size(node) and not has_paragraph(node):
+    for node in still_in(body, f"[{ROLE}=menu],[{ROLE}=frame]"):
+        if prose_size(node) < 0.5 * size(node) and not has_paragraph(node):
             node.decompose(recursive=False)
-    drop_unless_vital(body, [node for node, name in containers if FRAME_NAME.search(name)])
+    drop_unless_vital(body, still_in(body, f"[{ROLE}=frame]"))
     return Content(body)
 
 
-def named(root: LexborNode) -> Iterator[tuple[LexborNode, str]]:
-    for node in root.css(CONTAINERS):
-        attrs = node.attrs
-        if (name := f" {attrs.sget('id')} {attrs.sget('class')} ") != "   ":
-            yield node, name[:300].lower()
-
-
-def drop_unless_vital(body: LexborNode, nodes: list[LexborNode]) -> None:
+def drop_unless_vital(body: LexborNode, nodes: Iterable[LexborNode]) -> None:
     """Spares an element that holds much of the prose, and the long ones if together they hold most of it."""
-    if not nodes:
-        return
-    total = prose_size(body)
-    long = []
+    total, long = None, []
     for node in nodes:
+        total = prose_size(body) if total is None else total
         prose = prose_size(node) if size(node) > min(LONG, 0.3 * total) else 0
         if prose <= min(LONG, 0.3 * total):
             node.decompose(recursive=False)
         elif prose < 0.3 * total:
             long.append((node, prose))
-    if sum(prose for _, prose in long) < 0.5 * total:
+    if total and sum(prose for _, prose in long) < 0.5 * total:
         for node, _ in long:
             node.decompose(recursive=False)
 
@@ -141,7 +162,7 @@ def drop_unless_vital(body: LexborNode, nodes: list[LexborNode]) -> None:
 def drop_surroundings(body: LexborNode) -> None:
     """Follows the child that holds most of the prose, and at each step drops those beside it that say nothing."""
     node, total = body, prose_size(body)
-    main = max(body.css(MAIN), key=size, default=None)
+    main = max(body.css(MAIN)[:8], key=size, default=None)
     around_main = {outer.mem_id for outer in ancestors(main)} if main and prose_size(main) > 0.7 * total else set()
     for _ in range(MAX_DESCENT):
         children = [child for child in node.iter() if child.is_element_node and size(child)]
@@ -164,7 +185,7 @@ def drop_surroundings(body: LexborNode) -> None:
 
 
 def ancestors(node: LexborNode) -> Iterator[LexborNode]:
-    while parent := node.parent:
+    while (parent := node.parent) and parent.is_element_node:
         yield (node := parent)
 
 

@@ -1,19 +1,18 @@
-"""HTML renditions of PDF, plain text and Markdown, so that one extractor reads every format."""
+"""HTML renditions of Markdown and of plain text, such as a PDF's, so that one extractor reads every format."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from html import escape
 
 from privobs.errors import PrivobsError
 
-MAX_PDF_PAGES = 300
-MAX_PDF_CHARACTERS = 2_000_000
+MAX_CHARACTERS = 2_000_000
 MAX_HEADING = 80
 
 BULLET = re.compile(r"[•◦▪■●‣·*–\-\uf0a7\uf0b7]\s+")
 NUMBER = re.compile(r"(?:§ ?\d+|\d+(?:\.\d+)*[.)]|\d+(?:\.\d+)+|\(\w{1,3}\)|[a-z]\)|[IVX]+\.)\s")
 SENTENCE_ENDS = (".", ":", ";", "!", "?")
-PDF_HYPHEN = "\ufffe"  # PDFium's mark where it joined a word that was split over two lines
+FRONT_MATTER = re.compile(r"\A---\r?\n\w+:.*?\n---\r?\n", re.DOTALL)
 
 
 class UnreadableError(PrivobsError):
@@ -23,35 +22,17 @@ class UnreadableError(PrivobsError):
 def html_of_markdown(source: str) -> str:
     from markdown_it import MarkdownIt
 
-    return str(MarkdownIt("commonmark").enable("table").render(source))
+    return str(MarkdownIt("commonmark").enable("table").render(FRONT_MATTER.sub("", within_limit(source))))
 
 
 def html_of_text(source: str) -> str:
-    return "".join(map(html_of_paragraph, paragraphs(source.splitlines())))
+    return "".join(map(html_of_paragraph, paragraphs(within_limit(source).splitlines())))
 
 
-def html_of_pdf(body: bytes) -> str:
-    import pypdfium2
-
-    try:
-        with pypdfium2.PdfDocument(body) as pdf:
-            if len(pdf) > MAX_PDF_PAGES:
-                raise UnreadableError(f"The PDF has {len(pdf):,} pages, and the limit is {MAX_PDF_PAGES}.")
-            text = "\n".join(within_limit(page.get_textpage().get_text_range() for page in pdf))
-    except pypdfium2.PdfiumError as error:
-        raise UnreadableError(f"The PDF is damaged or needs a password: {error}") from error
-    if not text.strip():
-        raise UnreadableError("The PDF has no text. If it is a scan, put it through OCR first.")
-    return html_of_text(text.replace(PDF_HYPHEN, ""))
-
-
-def within_limit(texts: Iterable[str]) -> Iterator[str]:
-    characters = 0
-    for text in texts:
-        characters += len(text)
-        if characters > MAX_PDF_CHARACTERS:
-            raise UnreadableError(f"The PDF has more than the limit of {MAX_PDF_CHARACTERS:,} characters.")
-        yield text
+def within_limit(text: str) -> str:
+    if len(text) > MAX_CHARACTERS:
+        raise UnreadableError(f"The text is longer than the limit of {MAX_CHARACTERS:,} characters.")
+    return text
 
 
 def paragraphs(lines: list[str]) -> Iterator[str]:

@@ -6,10 +6,13 @@ A page's text stays text: whatever a Markdown reader would take for a tag, a lin
 import re
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from urllib.parse import quote, urljoin
 
 from html2text import HTML2Text
 from selectolax.lexbor import LexborNode
+
+from privobs.pages.formats import within_limit
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 STRUCTURES = frozenset({"ul", "ol", "li", "blockquote", "hr"})
@@ -23,7 +26,8 @@ BLOCKS = {
 EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
 LINK_SCHEMES = ("http://", "https://", "mailto:", "tel:")
 MAX_INDENT = 8  # levels of lists and quotations
-MAX_COLUMNS = 30
+MAX_ROWS, MAX_COLUMNS = 5000, 30  # a larger table is written as paragraphs
+MAX_INLINE = 100  # elements in a link or an emphasis
 MAX_CELL = 4000  # characters; a larger cell holds the page, not data
 MAX_HEADING = 400  # characters; a longer one was never closed
 MAX_URL = 2000
@@ -37,6 +41,7 @@ Step = LexborNode | Callable[[], object]
 
 
 def markdown_of(root: LexborNode, base_url: str) -> str:
+    within_limit(root.text(skip_empty=True))
     writer = Writer(base_url)
     writer.write(root)
     return text + "\n" if (text := writer.finish().strip()) else ""
@@ -187,7 +192,8 @@ def has_text(node: LexborNode) -> bool:
 
 
 def is_one_line(node: LexborNode) -> bool:
-    return BLOCKS.isdisjoint([inner.tag for inner in node.traverse()])
+    tags = [inner.tag for inner in islice(node.traverse(), MAX_INLINE)]
+    return len(tags) < MAX_INLINE and BLOCKS.isdisjoint(tags)
 
 
 def link_target(href: str, base_url: str) -> str | None:
@@ -208,20 +214,20 @@ def link_target(href: str, base_url: str) -> str | None:
 def data_rows(table: LexborNode) -> list[list[LexborNode | None]]:
     """The cells, with None where one spans a neighbour's place. A table that only lays out the page has no rows."""
     rows = [row for group in table.iter() for row in group.iter() if row.tag == "tr"]
-    if len(rows) < 2 or table.css_first("td table,td h1,td h2"):
+    if not 1 < len(rows) <= MAX_ROWS or table.css_first("td table,td h1,td h2"):
         return []
     grid: list[list[LexborNode | None]] = []
     covered: dict[int, int] = {}  # for a column, the last row that a cell above reaches
     for number, row in enumerate(rows):
         cells: list[LexborNode | None] = []
         for cell in row.iter():
-            if len(cells) > MAX_COLUMNS or len(cell.text(strip=True)) > MAX_CELL:
-                return []
             while covered.get(len(cells), -1) >= number:
                 cells.append(None)
             for place in range(span(cell, "colspan")):
                 covered[len(cells)] = number + span(cell, "rowspan") - 1
                 cells.append(None if place else cell)
+            if len(cells) > MAX_COLUMNS or len(cell.text(strip=True)) > MAX_CELL:
+                return []
         grid.append(cells)
     return [cells for cells in grid if cells] if max(map(len, grid)) > 1 else []
 

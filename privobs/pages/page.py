@@ -8,7 +8,8 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from privobs.pages.complexity import is_too_complex
 from privobs.pages.content import Content, main_content, readable_body, words_of
-from privobs.pages.formats import UnreadableError, html_of_markdown, html_of_pdf, html_of_text
+from privobs.pages.formats import UnreadableError, html_of_markdown, html_of_text
+from privobs.pages.pdf import pdf_text
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 PDF_TYPE = "application/pdf"
@@ -51,7 +52,7 @@ class Page:
     def document_tree(self) -> LexborHTMLParser:
         """`tree`, or for a PDF or a text file an HTML rendition. Raises UnreadableError for a PDF that is broken."""
         if self.is_pdf or self.media_type == PDF_TYPE:
-            return self.with_html(html_of_pdf(self.body)).tree
+            return self.with_html(html_of_text(pdf_text(self.body))).tree
         if self.is_html:
             return self.tree
         convert = html_of_markdown if self.media_type == "text/markdown" else html_of_text

@@ -48,7 +48,7 @@ def article_of(page: Page) -> LexborNode:
         given, taken = Path(folder, "page.html"), Path(folder, "article.json")
         given.write_text(page.tree.html or "", "utf-8")
         try:
-            command = ["node", script_folder() / "ExtractArticle.js", "-i", given, "-o", taken]
+            command: list[str | Path] = ["node", script_folder() / "ExtractArticle.js", "-i", given, "-o", taken]
             subprocess.run(command, check=True, capture_output=True, timeout=TIMEOUT)
         except subprocess.SubprocessError as error:
             raise UnreadableError(

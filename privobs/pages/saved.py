@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from charset_normalizer import detect
 from w3lib.encoding import html_to_unicode
 
 from privobs.errors import NotFoundError, PrivobsError
@@ -59,5 +58,5 @@ def stored_page(body: bytes, content_type: str, url: str = "") -> Page:
     media_type = content_type.partition(";")[0].strip()
     if media_type == PDF_TYPE:
         return Page(url, body, "", media_type)
-    encoding, source = html_to_unicode(content_type, body, auto_detect_fun=lambda data: detect(data)["encoding"])
+    encoding, source = html_to_unicode(content_type, body, url=url or None)
     return Page(url, body, source, media_type, encoding)

@@ -37,10 +37,10 @@ class Classification:
 
 @dataclass(frozen=True)
 class Model:
-    """Two linear layers. The first scores the wording; the second weighs those scores against the document's shape."""
+    """Two linear layers. The first scores the wording; the second weighs those scores with the other signs."""
 
-    wording: NDArray[np.int8]  # a row a hashed column, a column a kind
-    mixing: NDArray[np.float32]  # a row a score or measure of shape, then the bias
+    wording: NDArray[np.int16]  # a row a hashed column, a column a kind
+    mixing: NDArray[np.float32]  # a row a score or sign, then the bias
 
     @classmethod
     def load(cls, data: bytes) -> Self:
@@ -52,8 +52,8 @@ class Model:
             np.savez_compressed(file, wording=self.wording, mixing=self.mixing)
 
     def classify(self, seen: Features) -> Classification:
-        scores = seen.values @ self.wording.take(seen.columns, axis=0)
-        logits = np.concatenate([scores, seen.shape, [1]]) @ self.mixing
+        scores = seen.wording.values @ self.wording.take(seen.wording.columns, axis=0)
+        logits = np.concatenate([scores, seen.signs, [1]]) @ self.mixing
         odds = np.exp(logits - logits.max())
         return Classification(dict(zip(KINDS, (odds / odds.sum()).tolist(), strict=True)), seen.lang)
 

@@ -4,19 +4,25 @@ Accents are dropped and Greek and Cyrillic are transliterated, so that related l
 "политика приватности", "politika privatnosti" and "política de privacidad" have many runs in common.
 """
 
+import re
 import unicodedata
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from privobs.pages.language import text_language
 from privobs.pages.page import Page
+from privobs.policies.keywords import LinkType, score_text
 
 HASH_BITS = 19
 RUN = 5  # letters
 OPENING, SAMPLES, SAMPLE = 3000, 10, 500  # characters read: the opening, and slices spread over the rest
+NAME_WEIGHT = 0.2
+FULL_NAME = 3.0  # the keyword score of a document's own name
+NAMED_KINDS: tuple[LinkType, ...] = ("privacy", "terms", "cookies", "imprint")
+TITLE_PARTS = re.compile(r"\s[-–—·•:]+\s|\|")
 SPACE = ord(" ")
 LETTERS = {
     "абвгдђѓеєжзѕиіїйјклљмнњопрстћќуфхцчџшщъыэюяґ": "abvgddgeezzziiijjkllmnnoprstckufhccdssaieuag",
@@ -26,13 +32,16 @@ LETTERS = {
 SAME_AS = {letter: same for row in LETTERS.items() for letter, same in zip(*row, strict=True)}
 
 
-@dataclass(frozen=True)
-class Features:
-    """A sparse vector of runs, and a few measures of the document's shape."""
+class Wording(NamedTuple):
+    """A sparse vector."""
 
     columns: NDArray[np.int32]
     values: NDArray[np.float32]
-    shape: NDArray[np.float32]
+
+
+class Features(NamedTuple):
+    wording: Wording
+    signs: NDArray[np.float32]  # what the keyword lists make of the title and headings; length; share of links
     lang: str | None
 
 
@@ -47,7 +56,7 @@ def alphabet() -> NDArray[np.uint8]:
 def letters_of(text: str) -> NDArray[np.uint8]:
     text = unicodedata.normalize("NFC", f" {text} ".replace("\xad", ""))
     letters = alphabet().take(np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32), mode="clip")
-    return letters[np.append(True, (letters[1:] != SPACE) | (letters[:-1] != SPACE))]
+    return letters.compress(np.append(True, (letters[1:] != SPACE) | (letters[:-1] != SPACE)))
 
 
 def hashed_runs(letters: NDArray[np.uint8], field: int) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
@@ -55,7 +64,8 @@ def hashed_runs(letters: NDArray[np.uint8], field: int) -> tuple[NDArray[np.int3
     count = max(0, len(letters) - RUN + 1)
     runs = np.full(count, field, np.uint32)
     for offset in range(RUN):
-        runs = runs << 5 | letters[offset : offset + count] & 31
+        runs <<= 5
+        runs |= letters[offset : offset + count] & 31
     columns = runs * np.uint32(2654435761) >> 32 - HASH_BITS
     return np.unique(columns.astype(np.int32), return_counts=True)
 
@@ -69,21 +79,33 @@ def excerpt(text: str) -> str:
 
 def features(page: Page) -> Features:
     content = page.content
-    return features_of(content.text, content.headings, page.title, content.link_share)
+    text = excerpt(content.text)
+    lang = text_language(text)
+    heading = content.headings[0] if content.headings else ""
+    name = f"{page.title[:120]} {heading[:120]} {text[:80]}"
+    opening = text[:200].split()
+    places = (
+        TITLE_PARTS.split(page.title[:200])[:4],
+        [heading],
+        [" ".join(opening[:count]) for count in (1, 2, 4)],
+    )
+    signs = [score for names in places for score in keyword_scores(names, lang)]
+    signs += [np.log1p(len(text)) - 8, len(text) < 300, content.link_share]
+    return Features(wording(text, name), np.array(signs, np.float32), lang)
 
 
-def features_of(text: str, headings: list[str], title: str, link_share: float) -> Features:
-    name = f"{title[:120]} {headings[0][:120] if headings else ''} {text[:80]}"
-    fields = [(excerpt(text), 1.0), (name, 0.45), (" ".join(headings)[:1500], 0.3)]
-    columns, values, sizes = [], [], []
-    for field, (words, weight) in enumerate(fields):
-        letters = letters_of(words)
-        found, counts = hashed_runs(letters, field)
+def wording(text: str, name: str = "") -> Wording:
+    """The text and its name each count as a vector of fixed length, however many words they have."""
+    columns, values = [], []
+    for field, (words, weight) in enumerate([(text, 1.0), (name, NAME_WEIGHT)]):
+        found, counts = hashed_runs(letters_of(words), field)
         damped = 1 + np.log(counts, dtype=np.float32)
         columns.append(found)
         values.append(damped * np.float32(weight / max(5.0, float(np.sqrt(damped @ damped)))))
-        sizes.append(len(letters))
-    shape = [np.log1p(sizes[0]) - 8, link_share]
-    return Features(
-        np.concatenate(columns), np.concatenate(values), np.array(shape, np.float32), text_language(excerpt(text))
-    )
+    return Wording(np.concatenate(columns), np.concatenate(values))
+
+
+def keyword_scores(names: list[str], lang: str | None) -> list[float]:
+    """From 0 to 1 for each kind of document: how clearly the best of these names it."""
+    scores = [score_text(name, lang) for name in names if name]
+    return [min(1, max((found.get(kind, 0) for found in scores), default=0) / FULL_NAME) for kind in NAMED_KINDS]

@@ -13,10 +13,23 @@ from weakref import WeakKeyDictionary
 
 from selectolax.lexbor import LexborNode
 
+from privobs.browser.buttons import button_role
 from privobs.pages.content import HEADINGS, ancestors, size, words_of
+from privobs.pages.extents import (
+    MAX_TITLE,
+    UNRANKED,
+    between,
+    container,
+    enclosure,
+    is_same,
+    next_heading,
+    rank_of,
+    without,
+)
 from privobs.pages.page import Page
 from privobs.policies.classifier import classify
-from privobs.policies.keywords import score_link, score_text
+from privobs.policies.features import FULL_NAME
+from privobs.policies.keywords import score_text
 
 PANELS = (
     "dialog,[role=dialog],[role=tabpanel],[class*=modal i],[id*=modal i],[class*=popup i],[class*=overlay i],"
@@ -25,16 +38,17 @@ PANELS = (
 FOLDS = "details,[class*=accordion],[class*=collaps]"
 LABELS = "summary,dt,legend,[role=heading],button[aria-expanded],[class*=title],:is(p,div,td)>:is(b,strong):first-child"
 ANCHORS = "dialog[id],div[id],section[id],article[id]"
+ID_NOISE = re.compile(r"(?i:modal|popup|dialog|overlay|panel|section|content)|(?<=[a-z])(?=[A-Z])")
 NUMBERED = re.compile(r"\W*(?:\w+\.? )?(?:\d|[IVX]+\b|\w[.)] )")
+CONSENT_ROLES = ("accept", "reject", "settings", "save")
 
-UNRANKED = 7  # a title that is not a heading
-MAX_TITLE = 90  # characters
 MAX_LABELS = 400
 MAX_TITLES = 8
-FULL_NAME, TITLE_SCORE, ID_SCORE = 3.0, 2.0, 1.0  # keyword scores
+TITLE_SCORE = 1.4  # a document's name beside the firm's scores this much
 CONFIRMED = 0.6
 SHORTEST = {"privacy": 300, "terms": 300, "cookies": 300, "imprint": 60}  # characters
 LONGEST_CLAUSE = 2000  # under another document's title, a section up to this size is a clause of it
+LARGE_SHARE = 0.15
 SLICE, MAX_SLICES = 2000, 12
 
 
@@ -94,7 +108,7 @@ class Outline:
     def holding(self, title: Title) -> Page | None:
         """The document under a title, on a page that is mostly something else."""
         wide = self.section(title)
-        narrow = Section(title, wide.box, next_heading(title, wide.box))
+        narrow = Section(title, wide.box, next_heading(title.node, wide.box))
         sections = [narrow] if title.is_numbered and self.is_lower(title) else [wide, narrow]
         return next(filter(None, map(self.confirmed, sections)), None)
 
@@ -105,20 +119,28 @@ class Outline:
         cuts = [section for section in others if self.stands_apart(section) and self.confirmed(section)]
         if not cuts:
             return None
-        gone = {node.mem_id for section in cuts for node in section.nodes()}
-        copy = self.body.clone()
-        for twin in [twin for node, twin in zip(walk(self.body), walk(copy), strict=True) if node.mem_id in gone]:
-            twin.decompose(recursive=False)
+        copy = without(self.body, (node for section in cuts for node in section.nodes()))
         rest = self.page_of(self.main.text if self.main else self.page.title, copy.inner_html or "")
         return rest if classify(rest).kind == kind else None
 
     def stands_apart(self, section: Section) -> bool:
-        """Cookies and the publisher's address are usual clauses, so they need a title as high as the document's."""
+        """Whether the section is surely no clause of the main document, which must not lose one."""
         title = section.title
-        if self.is_lower(title):
-            return title.kind in ("privacy", "terms") and not title.is_numbered
-        peer = next_heading(title, section.box)
-        return title.kind != "cookies" or peer is None or any(is_same(peer, other.node) for other in self.titles)
+        if title.is_numbered and self.is_lower(title):
+            return False
+        if enclosure(title.node, PANELS) or (self.ranks_only_documents() and not self.is_lower(title)):
+            return True
+        if self.main and self.main.rank <= 2 and section.stop and title in self.titles[: self.titles.index(self.main)]:
+            return True
+        is_large = sum(map(size, section.nodes())) > LARGE_SHARE * len(self.page.content.text)
+        return title.kind in ("privacy", "terms") and is_large
+
+    def ranks_only_documents(self) -> bool:
+        """Whether the main document's clauses have lower headings than its title."""
+        if not self.main or self.main.rank == UNRANKED:
+            return False
+        peer = next_heading(self.main.node, self.body)
+        return peer is None or any(is_same(peer, title.node) for title in self.titles)
 
     def is_lower(self, title: Title) -> bool:
         """Whether the title stands below that of the page's main document."""
@@ -129,13 +151,16 @@ class Outline:
         return title.is_numbered or title.score < FULL_NAME or title.kind == "cookies"
 
     def is_clause(self, title: Title, characters: int) -> bool:
-        if self.whole.kind in ("other", title.kind):
+        """Whether a section is too slight to be a document, as a landing page's few lines under "Privacy" are."""
+        if self.whole.kind == title.kind or enclosure(title.node, PANELS):
             return False
+        if self.whole.kind == "other":
+            return title.score < FULL_NAME and characters < LONGEST_CLAUSE / 2
         if self.whole.kind == "imprint":
             return self.is_lower(title) and characters < LONGEST_CLAUSE / 3
         if self.is_lower(title):
             return title.score < FULL_NAME or characters < LONGEST_CLAUSE
-        return title.kind != "imprint" and characters < min(LONGEST_CLAUSE, 0.15 * len(self.page.content.text))
+        return title.kind != "imprint" and characters < min(LONGEST_CLAUSE, LARGE_SHARE * len(self.page.content.text))
 
     def section(self, title: Title) -> Section:
         box = enclosure(title.node, f"{PANELS},{FOLDS}")
@@ -154,6 +179,8 @@ class Outline:
         """The section as a page, if it reads as what its title says and does not run on into the main document."""
         title, nodes = section.title, list(section.nodes())
         if (characters := sum(map(size, nodes))) < SHORTEST[title.kind] or self.is_clause(title, characters):
+            return None
+        if characters < LONGEST_CLAUSE and is_consent_notice(section.box) and enclosure(title.node, PANELS):
             return None
         part = self.page_of(title.text, "".join(node.html or "" for node in nodes))
         if len(part.content.text) < SHORTEST[title.kind] or classify(part).probabilities[title.kind] < CONFIRMED:
@@ -178,61 +205,15 @@ def titles(body: LexborNode, lang: str | None) -> Iterator[Title]:
         if node.mem_id in seen:
             continue
         seen.add(node.mem_id)
-        tag = node.tag or ""
         if size(node) <= 2 * MAX_TITLE:
-            text, needed = words_of(node), TITLE_SCORE
-            scores = score_text(text, lang) if len(text) <= MAX_TITLE else {}
+            name = text = words_of(node)
         else:
-            text, needed = "", ID_SCORE
-            scores = score_link("", f"/{node.id}", lang) if node.id and not node.css_first(HEADINGS) else {}
-        named = [kind for kind, score in scores.items() if kind in SHORTEST and score >= needed]
+            name, text = ID_NOISE.sub(" ", node.id) if node.id and not node.css_first(HEADINGS) else "", ""
+        scores = score_text(name, lang) if 0 < len(name) <= MAX_TITLE else {}
+        named = [kind for kind, score in scores.items() if kind in SHORTEST and score >= TITLE_SCORE]
         if len(named) == 1 and not any(outer.tag in ("a", "nav", "label") for outer in islice(ancestors(node), 4)):
-            yield Title(node, named[0], rank_of(tag), text, scores[named[0]])
+            yield Title(node, named[0], rank_of(node), text, scores[named[0]])
 
 
-def rank_of(tag: str) -> int:
-    return int(tag[1]) if tag in HEADINGS.split(",") else UNRANKED
-
-
-def is_same(node: LexborNode, other: LexborNode) -> bool:
-    return node.mem_id == other.mem_id
-
-
-def walk(root: LexborNode) -> Iterator[LexborNode]:
-    return root.traverse(include_text=True)
-
-
-def container(title: LexborNode) -> LexborNode | None:
-    """The smallest element that holds the title and some text for it."""
-    needed = min(size(title), MAX_TITLE) + SHORTEST["privacy"]
-    return next((node for node in (title, *ancestors(title)) if size(node) > needed), None)
-
-
-def enclosure(title: LexborNode, selector: str) -> LexborNode | None:
-    """The modal, tab or fold whose title this is: the nearest that holds more than its own header."""
-    box = container(title)
-    for node in islice((box, *ancestors(box)), 3) if box else ():
-        if node.tag != "body" and (first := node.css_first(selector)) and is_same(first, node):
-            return node if words_of(title)[:MAX_TITLE] in words_of(node)[: 3 * MAX_TITLE] else None
-    return None
-
-
-def next_heading(title: Title, box: LexborNode) -> LexborNode | None:
-    """The first heading after the title that ranks as high."""
-    nodes = box.traverse()
-    any(is_same(node, title.node) for node in nodes)
-    return next((node for node in nodes if rank_of(node.tag or "") <= min(title.rank, 6)), None)
-
-
-def between(start: LexborNode, stop: LexborNode | None, box: LexborNode) -> Iterator[LexborNode]:
-    """The fewest nodes that cover the text from `start` up to `stop`, within `box`."""
-    around_stop = {node.mem_id for node in ancestors(stop)} if stop else set()
-    node: LexborNode | None = start
-    while node and not (stop and is_same(node, stop)):
-        if node.mem_id in around_stop:
-            node = node.first_child
-            continue
-        yield node
-        while node and not is_same(node, box) and node.next is None:
-            node = node.parent
-        node = node.next if node and not is_same(node, box) else None
+def is_consent_notice(panel: LexborNode) -> bool:
+    return any(button_role(words_of(button)) in CONSENT_ROLES for button in panel.css("button,[role=button]")[:10])

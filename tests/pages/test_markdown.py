@@ -1,0 +1,99 @@
+from html import escape
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from privobs.pages.markdown import markdown_of
+from tests.support.documents import page_with
+
+
+def converted(html):
+    page = page_with(html)
+    return markdown_of(page.readable, page.base_url).removesuffix("\n")
+
+
+def rendered(html):
+    return page_with(MarkdownIt("commonmark").enable("table").render(converted(html))).tree.body
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        ("<h2>Caf&eacute;<br><b>&uuml;ber</b></h2><p>One\n two</p>", "## Café über\n\nOne two"),
+        ("<section>One</section><section>two</section>", "One\n\ntwo"),
+        ("a<b> bold </b>and<i></i> <em>it</em>, P<span>art</span>", "a **bold** and *it*, Part"),
+        ("<b><p>One</p><p>two</p></b>", "One\n\ntwo"),
+        ("One<br>two<br><br>three", "One  \ntwo\n\nthree"),
+        ("<pre>One\ntwo</pre>", "One  \ntwo"),
+        ("<p>1. First</p><p># tag</p>", "1\\. First\n\n\\# tag"),
+        ("Daten\xadschutz\x1b[2J\0", "Datenschutz\\[2J"),
+        ('<a href="../a (1).pdf">file</a>', "[file](https://fernway.test/a%20%281%29.pdf)"),
+        ('<base href="//cdn.test/x/"><a href="y">file</a>', "[file](https://cdn.test/x/y)"),
+        ('<a href="mailto:a@b.test">Write</a>', "[Write](mailto:a@b.test)"),
+        ('<a href=" JavaScript:x()">a</a> <a href="//[">b</a> <a href="#c">c</a> <a href="/"></a>', "a b c"),
+        ('Look!<a href="/pixel">here</a>', "Look! [here](https://fernway.test/pixel)"),
+        ("<table><tr><td>Menu</td><td><p>One</p><p>two</p></td></tr></table>", "Menu\n\nOne\n\ntwo"),
+    ],
+)
+def test_conversion(html, markdown):
+    assert converted(html) == markdown
+
+
+def test_a_long_link_is_never_wrapped():
+    url = "https://fernway.test/" + "very-long-" * 20
+    assert converted(f'<a href="{url}">our partners</a>') == f"[our partners]({url})"
+
+
+def test_lists_keep_their_numbers_nesting_and_paragraphs():
+    body = rendered('<ol start="4"><li><p>One</p><p>more</p><ul><li>inner</li></ul></li><li>Two</li></ol><p>After</p>')
+    assert body.css_first("ol").attributes == {"start": "4"}
+    assert [node.text() for node in body.css("ol>li>p")] == ["One", "more", "Two"]
+    assert body.css_first("ol ul>li").text() == "inner"
+    assert body.css_first("body>p").text() == "After"
+
+
+def test_a_table_has_one_line_a_row_and_its_cells_stay_in_their_columns():
+    body = rendered(
+        "<table><caption>Cookies</caption><tr><th>Name<th>Owner<th>Life"
+        "<tr><td>_ga<br>_gid<td rowspan=2><p>A | B</p><td>2 years<tr><td><b>sid</b><td>1 day"
+        "<tr><td colspan=2><td>never</table>"
+    )
+    assert body.css_first("p").text() == "Cookies"
+    assert [[cell.text() for cell in row.css("td,th")] for row in body.css("tr")] == [
+        ["Name", "Owner", "Life"],
+        ["_ga _gid", "A | B", "2 years"],
+        ["sid", "", "1 day"],
+        ["", "", "never"],
+    ]
+
+
+def test_cells_that_span_without_end_do_not_blow_the_table_up():
+    assert converted("<table>" + "<tr><td colspan=999 rowspan=999>x" * 300) == "\n\n".join("x" * 300)
+
+
+PIECES = [
+    "<script>",
+    "<img src=x>",
+    "[a]",
+    "(javascript:b)",
+    "!",
+    "\\",
+    "`",
+    "*",
+    "# ",
+    "> ",
+    "- ",
+    "1. ",
+    "---",
+    " ",
+    "a",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_a_pages_text_stays_text(text):
+    body = rendered(f"<p>{escape(text)}</p>")
+    assert {node.tag for node in body.traverse()} <= {"body", "p"}
+    assert body.text().split() == text.split()
