@@ -2,6 +2,7 @@
 
 import logging
 import signal
+import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
@@ -10,8 +11,6 @@ from rich.table import Column, Table
 
 from privobs.config import Config
 from privobs.store.database import Database
-
-console = Console(markup=False, highlight=False, emoji=False)
 
 
 def open_database() -> Database:
@@ -22,7 +21,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
     for row in rows:
         table.add_row(*(_cell(value) for value in row))
-    console.print(table, width=None if console.is_terminal else 1_000)
+    Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 1_000).print(table)
 
 
 def _cell(value: object) -> str:

@@ -110,6 +110,7 @@ def start(
     """Run a scheduled study now."""
     from privobs.cli._scheduling import log_until_stopped, open_database
     from privobs.cli._summary import print_summary
+    from privobs.observatory.health import run_health
     from privobs.observatory.scheduler import see_through
     from privobs.observatory.studies import start_study
     from privobs.store.runs import State
@@ -121,17 +122,20 @@ def start(
     print(f"Run {run.id} has {run.size:,} sites, from {run.source}.", flush=True)
     if not wait:
         return
+    stays_open = f"Run {run.id} stays open for `privobs scheduler` to finish; `privobs cancel {run.id}` ends it."
     try:
         ended = see_through(database, config, run)
     except KeyboardInterrupt:
-        print(f"Run {run.id} stays open for `privobs scheduler` to finish. `privobs cancel {run.id}` ends it.")
+        print(stays_open)
         raise
+    if ended.run.state is State.OPEN:
+        raise PrivobsError(f"{ended.problem} {stays_open}")
     if ended.run.state is not State.DONE:
         cause = ended.problem if ended.run.state is State.FAILED else "It was cancelled."
         raise PrivobsError(f"Run {run.id} did not finish. {cause} `privobs log {run.id}` shows its log.")
     print_summary(database, ended.run)
-    for key, value in (ended.stats or {}).items():
-        print(f"The program's own figure for {key!r}: {value}")
+    if warning := run_health(database, ended.run).warning:
+        print(warning)
 
 
 @app.command(rich_help_panel=PANEL)

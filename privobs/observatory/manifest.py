@@ -20,7 +20,8 @@ from privobs.store.study_runs import find_study_run
 from privobs.store.workers import BROWSERS, distinct_facts
 from privobs.studies.profiles import PROFILE
 
-FOLDERS = re.compile(r"(?<![^\s,])(?:[A-Za-z]:|~|\.\.?)?[/\\](?:[^,/\\]*[/\\])*")
+FOLDERS = re.compile(r"(?<![^\s,=])(?:[A-Za-z]:|~|\.\.?)?[/\\](?:[^,/\\]*[/\\])*")
+CREDENTIALS = re.compile(r"(?<=://)[^/@\s]*@")
 
 Standing = Literal["recorded", "partly recorded", "for the author"]
 
@@ -79,15 +80,15 @@ def run_manifest(database: Database, run: Run) -> Manifest:
         created_at=run.created_at,
         finished_at=run.finished_at,
         derived_from=run.derived_from,
-        arguments={name: _without_folders(value) for name, value in run.arguments.items()},
+        arguments=_public(run.arguments),
         sites=run.size,
-        source=_without_folders(crawl.source)[:300],
-        list_source=_without_folders(scheduled.list_source) if scheduled else None,
+        source=_public(crawl.source)[:300],
+        list_source=_public(scheduled.list_source) if scheduled else None,
         checksum=crawl.checksum,
         software=_merged(each["software"] for each in facts),
         data=_merged(each["data"] for each in facts),
         images=_merged(each["images"] for each in facts),
-        settings=_merged(each["settings"] for each in facts),
+        settings=_merged(_public(each["settings"]) for each in facts),
         proxied=crawl.proxied or any(each["proxied"] for each in facts),
         nodes=sorted({job.node for job in jobs if job.node}),
         locations=sorted(filter(None, {job.location for job in jobs} | {each["location"] for each in facts})),
@@ -96,11 +97,11 @@ def run_manifest(database: Database, run: Run) -> Manifest:
     return manifest.model_copy(update={"criteria": _criteria(manifest)})
 
 
-def _without_folders(value: Any) -> Any:
-    """A path tends to hold a user's name. The list's checksum identifies it better."""
+def _public(value: Any) -> Any:
+    """Without the folders of a path, which tend to name a user, or the credentials of a URL."""
     if isinstance(value, dict):
-        return {key: _without_folders(inner) for key, inner in value.items()}
-    return FOLDERS.sub("", value) if isinstance(value, str) else value
+        return {key: _public(inner) for key, inner in value.items()}
+    return CREDENTIALS.sub("", FOLDERS.sub("", value)) if isinstance(value, str) else value
 
 
 def _merged(parts: Iterable[dict[str, str]]) -> dict[str, list[str]]:

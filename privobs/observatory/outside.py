@@ -8,22 +8,28 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from uuid import uuid4
+
+from sqlalchemy.exc import DBAPIError
 
 from privobs.config import Config
 from privobs.errors import PrivobsError
 from privobs.observatory import warden
 from privobs.observatory.compose import ComposeProject
 from privobs.observatory.outside_output import read_output, store_output
+from privobs.sites.exclusions import Exclusions
+from privobs.sites.names import bare_host
+from privobs.sites.site import Site
 from privobs.store.database import Database
-from privobs.store.runs import Run, State, listed_sites
+from privobs.store.runs import Run, State, find_run, listed_sites
 from privobs.store.study_runs import fail_run, find_study_run
 
 logger = logging.getLogger(__name__)
 
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.25
 LARGEST_OUTPUT = 500_000_000
 WITHHELD = ("PRIVOBS_DATABASE_URL", "PRIVOBS_DATA_DIR", "PRIVOBS_NODE_PASSWORD")
 
@@ -38,6 +44,7 @@ class OutsideJob:
         self.database, self.run, self.program = database, run, study_run.spec.outside
         self.folder = config.data_dir / "outside" / f"privobs-run-{run.id}-{uuid4().hex[:8]}"
         self.images: dict[str, str] = {}
+        self.excluded: set[Site] = set()
         self.stopped = threading.Event()
 
     def work(self) -> None:
@@ -57,8 +64,13 @@ class OutsideJob:
     def _prepare(self) -> Path:
         self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.folder.mkdir()
+        exclusions = Exclusions(self.run.settings.get("PRIVOBS_EXCLUDE") or os.environ.get("PRIVOBS_EXCLUDE"))
         with (self.folder / "input.txt").open("w") as file:
-            file.writelines(f"{site.domain}\n" for site in listed_sites(self.database, self.run.id))
+            for site in listed_sites(self.database, self.run.id):
+                if bare_host(site.domain) in exclusions:
+                    self.excluded.add(site)
+                else:
+                    print(site.domain, file=file)
         output = self.folder / "output.txt"
         output.touch()
         output.chmod(0o666)  # a container's user is not ours
@@ -84,7 +96,7 @@ class OutsideJob:
             start_new_session=True,
         ) as process:
             while process.poll() is None:
-                if self.stopped.wait(POLL_SECONDS):
+                if self.stopped.wait(POLL_SECONDS) or self._has_ended():
                     return False
                 if time.monotonic() > deadline:
                     raise PrivobsError(f"The program ran past its time limit of {self.program.minutes:g} minutes.")
@@ -94,10 +106,15 @@ class OutsideJob:
             raise PrivobsError(f"The program ended with status {process.returncode}.")
         return True
 
+    def _has_ended(self) -> bool:
+        with suppress(DBAPIError):  # the program does not need the database
+            return find_run(self.database, self.run.id).state is not State.OPEN
+        return False
+
     def _store(self, file: Path) -> None:
         if not file.is_file():
             raise PrivobsError("The program removed output.txt.")
         if file.stat().st_size > LARGEST_OUTPUT:
             raise PrivobsError(f"output.txt is larger than {LARGEST_OUTPUT // 10**6} MB.")
         output = read_output(file.read_bytes())
-        self.database.patiently(lambda: store_output(self.database, self.run, output))
+        self.database.patiently(lambda: store_output(self.database, self.run, output, excluded=self.excluded))

@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Iterator
+from collections.abc import Container
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
@@ -20,6 +20,7 @@ from privobs.store.results import insert_results
 from privobs.store.runs import Run, State, listed_sites
 from privobs.store.schema.core import run_sites, runs
 from privobs.store.schema.observatory import study_runs
+from privobs.store.summaries import keep_reported
 from privobs.studies.declaration import COMMON_FIELDS, Field, FieldType, Measurement, Study
 from privobs.studies.result import Result, storable
 
@@ -55,20 +56,23 @@ def read_output(content: bytes) -> Output:
         raise PrivobsError(f"output.txt must be a JSON object with `stats` and `doms`, but{where}: {what}.") from None
 
 
-def store_output(database: Database, run: Run, output: Output) -> None:
+def store_output(
+    database: Database, run: Run, output: Output, at: datetime | None = None, excluded: Container[Site] = ()
+) -> None:
     """Gives every site its result and ends the run, in one transaction; nothing if the run has ended already."""
+    at = at or datetime.now(UTC)
     sites = list(listed_sites(database, run.id))
     reported = _by_listed_site(output, sites)
     study = _declare(run.study, reported)
-    results = _results(study, sites, reported)
-    ending = {"state": State.DONE, "finished_at": datetime.now(UTC), "declaration": study.to_json()}
+    results = (_result(study, site, reported.get(site.domain), at, site in excluded) for site in sites)
+    ending = {"state": State.DONE, "finished_at": at, "declaration": study.to_json()}
     with database.write() as connection:
         still_open = update(runs).where(runs.c.id == run.id, runs.c.state == State.OPEN)
         if not connection.execute(still_open.values(ending)).rowcount:
             return
         connection.execute(update(run_sites).where(run_sites.c.run_id == run.id).values(due=None))
-        own_row = update(study_runs).where(study_runs.c.run_id == run.id)
-        connection.execute(own_row.values(stats=storable(output.stats), problem=None))
+        connection.execute(update(study_runs).where(study_runs.c.run_id == run.id).values(problem=None))
+        keep_reported(connection, run.id, output.stats)
         while batch := list(islice(results, RESULTS_A_STATEMENT)):
             insert_results(database, connection, run.id, batch)
 
@@ -116,13 +120,15 @@ def _declare(study: Study, reported: dict[str, dict[str, Scalar]]) -> Study:
     return replace(study, measurements=tuple(measurements.values()), details=tuple(details))
 
 
-def _results(study: Study, sites: list[Site], reported: dict[str, dict[str, Scalar]]) -> Iterator[Result]:
-    types = {field.key: field.type for field in study.fields}
-    for site in sites:
-        if (values := reported.get(site.domain)) is None:
-            yield Result(study, site, failure=Failure(Status.NOT_REPORTED, "output.txt does not name the site"))
-        else:
-            yield Result(study, site, fields={key: _as(types[key], value) for key, value in values.items()})
+def _result(study: Study, site: Site, values: dict[str, Scalar] | None, at: datetime, is_excluded: bool) -> Result:
+    result = Result(study, site, visited_at=at)
+    if is_excluded:
+        result.failure = Failure(Status.EXCLUDED, "the site is in PRIVOBS_EXCLUDE")
+    elif values is None:
+        result.failure = Failure(Status.NOT_REPORTED, "output.txt does not name the site")
+    else:
+        result.fields = {field.key: _as(field.type, values.get(field.key)) for field in study.fields}
+    return result
 
 
 def _as(kind: FieldType, value: Scalar) -> Scalar:

@@ -16,8 +16,9 @@ from privobs.errors import NotFoundError, PrivobsError
 from privobs.observatory.dispatcher import LOCAL_JOBS, Dispatcher
 from privobs.observatory.health import run_health
 from privobs.observatory.studies import start_study
+from privobs.observatory.upkeep import catch_up
 from privobs.store.database import Database
-from privobs.store.jobs import give_up_the_lead, live_jobs, take_the_lead
+from privobs.store.jobs import give_up_the_lead, jobs_of_run, take_the_lead
 from privobs.store.named import ConflictError
 from privobs.store.nodes import list_nodes
 from privobs.store.runs import Run, State, find_run
@@ -28,6 +29,8 @@ logger = logging.getLogger(__name__)
 
 ROUND_SECONDS = 1
 LEAD_SECONDS = 15
+UPKEEP_SECONDS = 10
+FAILURES_WAITED_FOR = 3
 RETRY_START = timedelta(minutes=10)
 
 
@@ -45,8 +48,8 @@ class Scheduler:
         self._holder, self._leads = uuid4().hex, False
         self._open: set[int] = set()
         self._stopped = threading.Event()
-        # Each in its own thread, so that a long download or a slow node holds up neither of the others.
-        steps = [self._keep_the_lead, self._dispatch] + [self._start_due_studies] * on_schedule
+        # Each in its own thread, so that a long download or a slow node holds up none of the others.
+        steps = [self._keep_the_lead, self._dispatch] + [self._start_due_studies, self._keep_up] * on_schedule
         self._threads = [threading.Thread(target=self._repeat, args=(step,), daemon=True) for step in steps]
 
     def __enter__(self) -> Self:
@@ -84,6 +87,10 @@ class Scheduler:
         if self._leads:
             start_due_studies(self.database, self.config)
 
+    def _keep_up(self) -> None:
+        if self._leads and catch_up(self.database):
+            self._stopped.wait(UPKEEP_SECONDS)
+
     def _dispatch(self) -> None:
         if not self._leads:
             self._dispatcher.local.close()
@@ -98,13 +105,19 @@ class Scheduler:
 
 
 def see_through(database: Database, config: Config, run: Run) -> StudyRun:
-    """Blocks until the run has ended and its jobs' logs are in, dispatching whenever no other scheduler does."""
+    """Blocks until the run has ended and its jobs' logs are in, dispatching whenever no other scheduler does.
+
+    It returns the run still open if its jobs keep failing, since that could go on for ever.
+    """
 
     def ended() -> StudyRun | None:
         study_run = find_study_run(database, find_run(database, run.id).id)
-        lost = {node.id for node in list_nodes(database) if node.problem}
-        waited_for = [job for job in live_jobs(database) if job.run_id == run.id and job.node_id not in lost]
-        return study_run if study_run and study_run.run.state is not State.OPEN and not waited_for else None
+        lost, jobs = {node.id for node in list_nodes(database) if node.problem}, jobs_of_run(database, run.id)
+        if not study_run or any(not job.ended_at and job.node_id not in lost for job in jobs):
+            return None
+        gave_up = [job for job in jobs[-FAILURES_WAITED_FOR:] if job.problem and (job.outcome or not job.seen_at)]
+        is_stuck = study_run.problem and len(gave_up) == FAILURES_WAITED_FOR
+        return study_run if is_stuck or study_run.run.state is not State.OPEN else None
 
     with Scheduler(database, config, on_schedule=False):
         while not (study_run := database.patiently(ended)):

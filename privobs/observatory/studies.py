@@ -18,7 +18,7 @@ from privobs.store.domain_sets import StoredDomainSet, find_domain_set, pin, sit
 from privobs.store.named import ConflictError, Reference
 from privobs.store.runs import Run, State, create_run, end_run, find_run
 from privobs.store.studies import ScheduledStudy, StudySpec, find_scheduled_study, write_study
-from privobs.store.study_runs import check_idle, link_run, note_filling, take_turn
+from privobs.store.study_runs import check_idle, drop_half_filled, link_run, note_filling, take_turn
 
 SITES_A_SIGN_OF_LIFE = 50_000
 
@@ -53,6 +53,7 @@ def start_study(database: Database, config: Config, study: ScheduledStudy, *, on
 
     Raises ConflictError while the study's last run is going, or if another scheduler has taken this tick.
     """
+    drop_half_filled(database)
     with database.read() as connection:
         check_idle(connection, study)
     declaration = declaration_of(database, study, deployed_first=True)

@@ -14,14 +14,14 @@ from privobs.store.schema.observatory import scheduled_studies, study_runs
 from privobs.store.studies import STUDIES, ScheduledStudy, StudySpec
 from privobs.studies.result import storable
 
-FILLING_SILENCE_SECONDS = 300
+FILLING_SILENCE_SECONDS = 120
 
 
 @dataclass(frozen=True)
 class StudyRun:
     """`spec` is the study as it stood at the start, and `study_id` is None once that study is deleted.
 
-    `problem` says why an open run is not advancing, or why a run failed. `stats` are an outside study's own.
+    `problem` says why an open run is not advancing, or why a run failed.
     """
 
     run: Run
@@ -29,16 +29,13 @@ class StudyRun:
     spec: StudySpec
     list_source: dict[str, Any]
     problem: str | None
-    stats: dict[str, Any] | None
 
 
 def _select(database: Database, *conditions: ColumnElement[bool], limit: int | None = None) -> list[StudyRun]:
     query = select(runs, study_runs).join_from(runs, study_runs).where(runs.c.state != State.FILLING, *conditions)
     with database.read() as connection:
         return [
-            StudyRun(
-                run_from_row(row), row.study_id, StudySpec(**row.definition), row.list_source, row.problem, row.stats
-            )
+            StudyRun(run_from_row(row), row.study_id, StudySpec(**row.definition), row.list_source, row.problem)
             for row in connection.execute(query.order_by(runs.c.created_at.desc(), runs.c.id.desc()).limit(limit))
         ]
 
@@ -59,8 +56,10 @@ def find_study_run(database: Database, run_id: int) -> StudyRun | None:
 
 
 def check_idle(connection: Connection, study: ScheduledStudy) -> None:
-    going = select(runs.c.id).join_from(runs, study_runs).where(runs.c.state.in_((State.FILLING, State.OPEN)))
-    if run_id := connection.scalar(going.where(study_runs.c.study_id == study.id)):
+    going = select(runs.c.id, runs.c.state).join(study_runs).where(runs.c.state.in_((State.FILLING, State.OPEN)))
+    for run_id, state in connection.execute(going.where(study_runs.c.study_id == study.id)).all():
+        if state == State.FILLING:
+            raise ConflictError(f"A run of {study.name!r} is being started. If none appears in two minutes, try again.")
         raise ConflictError(f"Run {run_id} of {study.name!r} is still going. Wait for it, or cancel it.")
 
 

@@ -49,7 +49,6 @@ study_runs = Table(
     Column("list_source", JSON, nullable=False),
     Column("filled_at", Double, nullable=False),
     Column("problem", Text),
-    Column("stats", JSON(none_as_null=True)),
 )
 
 nodes = Table(
