@@ -21,6 +21,7 @@ from privobs.config import Config
 from privobs.store.database import Database, database_url
 from privobs.store.runs import Run, State, bulk_insert, find_run
 from privobs.store.schema.core import runs
+from privobs.studies.arguments import checked_arguments
 from privobs.studies.policies import POLICIES
 
 LANGUAGES = ["en"] * 7 + ["de"] * 4 + ["fr", "fr", "it", "es", "pl", "nl", "cs", "sv", "ro"]
@@ -83,7 +84,8 @@ def fill(database: Database, sites: int, months: int = 12) -> list[Run]:
 
 
 def _new_run(database: Database, at: datetime, size: int, first: int) -> int:
-    values = {"study": POLICIES.name, "declaration": POLICIES.to_json(), "arguments": {"kinds": "privacy,terms"}}
+    values: dict[str, Any] = {"study": POLICIES.name, "declaration": POLICIES.to_json()}
+    values |= {"arguments": checked_arguments(POLICIES, {})}
     values |= {"settings": {}, "proxied": False, "operator_listed": False, "source": "a generated list", "size": size}
     values |= {"checksum": hashlib.sha256(b"%d" % first).hexdigest(), "state": State.DONE, "created_at": at}
     with database.write() as connection:

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 
 # Between the parts of a date: punctuation, and small words as in "2 de enero de 2027" or "2027 m. sausio 2 d."
-GAP = r"(?:[\s.,/\\-]{1,4}(?:(?:of|del?|m|gada)[\s.]{1,2}|d['’])?)"
+GAP = r"(?:[\s.,/\\-]{1,4}(?:(?:of|del?|m|gada)[\s.]{1,2}|d['’]|ta['’] )?)"
 TIME = r"(?:(?:\W{0,3}(?:[^\W\d]{1,5}\W{1,2})?)\d\d?[:.h]\d\d(?:[:.]\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\b\.?)?)?"
 ZONES = (timedelta(hours=-12), timedelta(hours=14))
 
@@ -32,10 +32,11 @@ def _pattern(days: frozenset[date], lang: str) -> re.Pattern[str]:
 
 
 def _forms(day: date, lang: str) -> list[str]:
-    number = rf"0?{day.day}(?:st|nd|rd|th|er|º|a)?"
-    month = rf"(?:0?{day.month}|{_names('months', day.month, lang)})"
-    year, short_year = rf"{day.year}(?:\(?e?\)?ko)?", rf"(?:{day:%C})?{day:%y}"
-    orders = [(number, month, short_year), (month, number, short_year), (year, month, number), (year, number, month)]
+    """With the endings of ordinals, and those of Basque: `2027ko urtarrilaren 2a`."""
+    number = rf"0?{day.day}(?:st|nd|rd|th|er|º|a|\(a\))?"
+    month = rf"(?:0?{day.month}|(?:{_names('months', day.month, lang)})(?:\.|ren)?)"
+    year = rf"(?:{day.year // 100})?{day:%y}(?:(?:e|\(e\))?ko)?"
+    orders = [(number, month, year), (month, number, year), (year, month, number), (year, number, month)]
     return [GAP.join(order) for order in orders]
 
 

@@ -1,13 +1,16 @@
 """What a document says, apart from how it is laid out and from what its page makes up anew for each visitor."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import takewhile
+from operator import eq
 
 from privobs.pages.formats import UnreadableError
 from privobs.pages.language import text_language
-from privobs.pages.page import Page
+from privobs.pages.page import PDF_TYPE, Page
 from privobs.policies.addresses import identity
 from privobs.policies.today import without_dates
 
@@ -15,11 +18,11 @@ LINK_TARGET = re.compile(r"\]\((?<!\\\]\()[^)\s]*\)")
 LINE_MARKS = re.compile(r"\n(?:[ >]*(?:#+|[*+-]|\d+\.) )+|\n[ >]+")
 TABLE_RULE = re.compile(r"\n\|(?: --- \|)+")
 INLINE_MARKS = re.compile(r"\\(.)|[*\[]")
-URL_QUERY = re.compile(r"(://[^\s?#;]{1,2000})[?#;]\S*")
+URL_QUERY = re.compile(r"(://[^\s?#;]*)\S*")
 TYPOGRAPHY = re.compile("[\xa0\xad\u2000-\u2015\u2018-\u201f\u2022\u2028\u2029\u202f\u2060\u3000\ufeff«»‹›´·]")
 LAYOUT = b" \t\r\n\f\v*_#>|`~-[]\\\"'"
 VISITOR_ID = re.compile(r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d{0,127}[a-f])[0-9a-f]{16,128})\b")
-SESSION = re.compile(r";\w+=[^/?#]*|(?<=[?&])[^=&#]+=(?=[^&#]*\d)[\w%.+/=-]{8,}&?")
+SESSION = re.compile(r";\w+=[^/?#]*|(?<=[?&])[^=&#?]+=(?=[^&#?]*\d)[\w%.+/=-]{8,}&?")
 LANGUAGE_SAMPLE = 3000
 MOST_LINES_TRACED = 2000
 
@@ -57,20 +60,32 @@ def essence(text: str) -> bytes:
     return (text if text.isascii() else TYPOGRAPHY.sub("", text)).casefold().encode().translate(None, LAYOUT)
 
 
+def differing_parts(old: Snapshot, new: Snapshot) -> tuple[Snapshot, Snapshot]:
+    """Without the lines that both begin and end with, which are nearly all and need no closer look."""
+    lines = [LINK_TARGET.sub("", snapshot.markdown).split("\n") for snapshot in (old, new)]
+    start = _in_common(*lines)
+    end = _in_common(*(reversed(each[start:]) for each in lines))
+    old_part, new_part = ("\n".join(each[start : len(each) - end]) for each in lines)
+    return Snapshot(old_part, old.seen_at), Snapshot(new_part, new.seen_at)
+
+
+def _in_common(old: Iterable[str], new: Iterable[str]) -> int:
+    return sum(takewhile(bool, map(eq, old, new)))
+
+
 def same_wording(old: Snapshot, new: Snapshot) -> bool:
     """Both visits' dates are taken out of both texts: a date that was today's when first seen may be there to stay."""
-    if essence(old.visible) == essence(new.visible):
+    old_part, new_part = (part.visible for part in differing_parts(old, new))
+    if essence(old_part) == essence(new_part):
         return True
-    shared = set(old.visible.split("\n")) & set(new.visible.split("\n"))
+    shared, visits = set(old_part.split("\n")) & set(new_part.split("\n")), (old.seen_at, new.seen_at)
 
-    def steady(snapshot: Snapshot) -> bytes:
-        lines = (
-            line if line in shared else VISITOR_ID.sub("", without_dates(line, (old.seen_at, new.seen_at), old.lang))
-            for line in snapshot.visible.split("\n")
-        )
-        return essence("".join(lines))
+    def steady(part: str) -> bytes:
+        lines = part.split("\n")
+        kept = (line if line in shared else VISITOR_ID.sub("", without_dates(line, visits, old.lang)) for line in lines)
+        return essence("".join(kept))
 
-    return steady(old) == steady(new)
+    return steady(old_part) == steady(new_part)
 
 
 def only_extraction_differs(old: Snapshot, old_page: Page, new: Snapshot, new_page: Page) -> bool:
@@ -78,6 +93,8 @@ def only_extraction_differs(old: Snapshot, old_page: Page, new: Snapshot, new_pa
 
     That needs neither extractor, of which the older may be gone.
     """
+    if PDF_TYPE in (old_page.media_type, new_page.media_type):  # PDFium must not run in the database's thread too
+        return False
     try:
         return _is_on_page(old, new, new_page) and _is_on_page(new, old, old_page)
     except UnreadableError:

@@ -1,7 +1,7 @@
 """Reading documents, their versions and their changes."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Any, Literal
 
@@ -170,7 +170,8 @@ def list_changes(
         total = connection.execute(matching.with_only_columns(func.count(changes.c.id))).scalar_one()
         ids = connection.scalars(matching.order_by(*sorting).limit(limit).offset(offset)).all()
         rows = connection.execute(whole.where(changes.c.id.in_(ids)))
-        return Paged([Change(**_values(Change, row) | {"change": ChangeKind(row.change)}) for row in rows], total)
+        found = [replace(Change(**_values(Change, row)), change=ChangeKind(row.change)) for row in rows]
+    return Paged(found, total)
 
 
 def last_rewording(database: Database, domain: str, kind: str | None) -> Change | None:

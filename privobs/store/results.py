@@ -101,7 +101,7 @@ def list_evidence(database: Database, result_id: int) -> list[EvidenceFile]:
     query = select(*evidence.c["name", "media_type", "url", "digest"], blobs.c.size).join_from(evidence, blobs)
     with database.read() as connection:
         rows = connection.execute(query.where(evidence.c.result_id == result_id).order_by(evidence.c.name))
-        return [EvidenceFile(*row) for row in rows]
+        return [EvidenceFile._make(row) for row in rows]
 
 
 def read_evidence(database: Database, result_id: int, name: str) -> Evidence | None:
@@ -121,4 +121,5 @@ def result_evidence(database: Database, result_id: int) -> dict[str, Evidence]:
 
 def find_item(database: Database, run_id: int, domain: str) -> dict[str, Any] | None:
     with database.read() as connection:
-        return connection.scalar(select(results.c.item).where(results.c.run_id == run_id, results.c.domain == domain))
+        row = connection.execute(STORED.where(results.c.run_id == run_id, results.c.domain == domain)).first()
+    return row.item if row else None

@@ -5,12 +5,13 @@ are given words that are split and folded here, so they find the same.
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, column, func, insert, select, table, text, update
+from sqlalchemy import Connection, Row, Select, column, func, insert, select, table, text, update
 
 from privobs.errors import PrivobsError
 from privobs.languages import words
@@ -36,7 +37,8 @@ VERSIONS_A_TRANSACTION = 25
 MOST_WORDS = 32
 SHORTEST_PREFIX = 3
 LONGEST_WORD = 100
-PASSAGE_WORDS = 2000  # a tsvector keeps only 255 positions of a word, so it could miss a phrase in a longer text
+PASSAGE_WORDS = 2000
+POSITIONS_A_WORD = 255
 SNIPPET_WORDS = 12
 
 
@@ -112,12 +114,16 @@ def _insert(database: Database, connection: Connection, texts: dict[int, list[st
             insert(search_index), [{"rowid": id_, "words": " ".join(all_)} for id_, all_ in texts.items()]
         )
         return
-    passages = [
-        {"rowid": id_, "words": " ".join(all_[start : start + PASSAGE_WORDS + MOST_WORDS])}
-        for id_, all_ in texts.items()
-        for start in range(0, len(all_) or 1, PASSAGE_WORDS)
-    ]
+    passages = [{"rowid": id_, "words": " ".join(part)} for id_, all_ in texts.items() for part in _passages(all_)]
     connection.execute(text("INSERT INTO search_index VALUES (:rowid, to_tsvector('simple', :words))"), passages)
+
+
+def _passages(all_: list[str]) -> list[list[str]]:
+    """Overlapping parts that each fit a tsvector, which would otherwise drop positions and so miss phrases."""
+    if len(all_) <= PASSAGE_WORDS and max(Counter(all_).values(), default=0) <= POSITIONS_A_WORD:
+        return [all_]
+    middle = len(all_) // 2
+    return _passages(all_[: middle + MOST_WORDS]) + _passages(all_[middle:])
 
 
 def parse_query(query: str) -> list[Term]:
@@ -157,7 +163,7 @@ def search(
     found = _with_fts5(found, terms) if database.is_sqlite else _with_tsvector(found, terms)
     with database.read() as connection:
         rows = connection.execute(found.limit(limit + 1).offset(offset)).all() if _has_index(connection) else []
-        hits = [Hit(*row[:-1], *_snippet(get_blob(connection, row.digest).decode(), terms[0])) for row in rows[:limit]]
+        hits = [_hit(connection, row, terms[0]) for row in rows[:limit]]
     return Hits(hits, len(rows) > limit, count_unindexed(database))
 
 
@@ -175,6 +181,11 @@ def _with_tsvector(query: Select[Any], terms: Sequence[Term]) -> Select[Any]:
         occurs = select(search_index.c.rowid).where(search_index.c.rowid == versions.c.id, matches).exists()
         query = query.where(occurs if term.is_wanted else ~occurs)
     return query.order_by(versions.c.id.desc())
+
+
+def _hit(connection: Connection, row: Row[Any], term: Term) -> Hit:
+    values: list[Any] = [*row[:-1], *_snippet(get_blob(connection, row.digest).decode(), term)]
+    return Hit(*values)
 
 
 def _snippet(markdown: str, term: Term) -> tuple[str, str, str]:

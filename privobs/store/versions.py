@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Row, bindparam, insert, select, update
 from privobs.pages.saved import stored_page
 from privobs.policies.diff import word_diff
 from privobs.policies.extraction import FILE_NAMES, extractor_in, source_name
-from privobs.policies.wording import Snapshot, only_extraction_differs, same_place, same_wording
+from privobs.policies.wording import Snapshot, differing_parts, only_extraction_differs, same_place, same_wording
 from privobs.store.blobs import get_blob
 from privobs.store.database import Database
 from privobs.store.schema.history import changes, documents, versions
@@ -153,7 +153,7 @@ class _Step:
 
     def __init__(self, connection: Connection, run_id: int, document: Row[Any], seen_at: datetime) -> None:
         self.connection, self.run_id, self.document = connection, run_id, document
-        self.values = document._asdict() | {"document_id": document.id, "seen_at": seen_at}
+        self.values: dict[str, Any] = document._asdict() | {"document_id": document.id, "seen_at": seen_at}
         for fixed in ("id", "domain", "kind"):
             del self.values[fixed]
         self.changes: list[dict[str, Any]] = []
@@ -192,7 +192,7 @@ class _Step:
         else:
             change = ChangeKind.FLIPPED if earlier else ChangeKind.EDITED
             self.values["unstable"] = bool(earlier)
-        diff = word_diff(old.markdown, new.markdown)
+        diff = word_diff(*(part.markdown for part in differing_parts(old, new)))
         return self._note(change, diff.added, diff.removed)
 
     def _snapshot(self, version: Row[Any]) -> Snapshot:

@@ -13,9 +13,9 @@ CLOAKED_EMAIL = re.compile(r"""(email-protection#|data-cfemail=["']?)[0-9a-f]{8,
 # A number counts if it is written as one is dialled (+49…, 0049…, 030…, (555)…), or has a label. Other digits are
 # dates, laws, amounts and register numbers, which research needs.
 PHONE = re.compile(
-    r"(?P<label>\b(?:t[eé]l[eé]?(?:[fp]\w{1,8})?|phone|fax|mobile?|call|puh\w*|tlf|тел\w*|τηλ\w*|sími|ffôn)\b"
+    r"(?P<label>\b(?:t[eé]l[eé]?(?:[fp]\w{1,12})?|phone|fax|mobile?|call|puh\w*|tlf|тел\w*|τηλ\w*|sími|ffôn)\b"
     r"[^\w\n(+]{1,8}(?:(?:us|on|at|no|nr|number)\b[^\w\n(+]{1,4}){0,2})?"
-    r"(?(label)|(?<![\w/.,=#-])(?=\+\d|\(\+?\d{2,4}\)|0\d|\d{3}([.-])\d{3}\2\d{4}\b))"
+    r"(?(label)|(?<![\w/.,=#-])(?=\+\d|\((?:\+|0\d?)?\d{2,3}\)|0\d|(?:1[.-])?\d{3}([.-])\d{3}\2\d{4}\b))"
     r"(?P<number>[+(]{0,2}\d(?:[ \xa0\u202f./()–-]{0,3}\d){6,14})(?!\w)",
     re.IGNORECASE,
 )

@@ -16,11 +16,11 @@ from privobs.studies.declaration import Measurement, Study
 Figure = dict[str, Any]
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-BLUE, ORANGE, VERMILION = "#0072b2", "#e69f00", "#d55e00"
+BLUE, SKY, ORANGE, VERMILION = "#0072b2", "#56b4e9", "#e69f00", "#d55e00"
 GRID = "rgba(128,128,128,0.22)"
 CLEAR = "rgba(0,0,0,0)"
 MOST_GROUPS = 12
-PAPER = "Original paper"
+PAPER = "Paper"
 
 
 def label(text: str) -> str:
@@ -28,8 +28,12 @@ def label(text: str) -> str:
     return "<br>".join(escape(line, quote=False) for line in textwrap.wrap(text[:200], 44))
 
 
+def _title(text: str) -> dict[str, Any]:
+    return {"title": {"text": text, "font": {"size": 12}, "standoff": 10}}
+
+
 def _figure(data: list[dict[str, Any]], height: int, xaxis: dict[str, Any], yaxis: dict[str, Any]) -> Figure:
-    axis = {"automargin": True, "gridcolor": GRID, "zerolinecolor": GRID, "fixedrange": True}
+    axis = {"automargin": True, "gridcolor": GRID, "zerolinecolor": GRID, "fixedrange": True, "ticklabelstandoff": 6}
     has_legend = sum(trace.get("showlegend", True) for trace in data) > 1
     layout = {
         "height": height + 30 * has_legend,
@@ -38,7 +42,7 @@ def _figure(data: list[dict[str, Any]], height: int, xaxis: dict[str, Any], yaxi
         "plot_bgcolor": CLEAR,
         "font": {"family": "system-ui, Helvetica, Arial, sans-serif", "size": 13},
         "showlegend": has_legend,
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 12}},
         "xaxis": axis | xaxis,
         "yaxis": axis | yaxis,
     }
@@ -50,13 +54,13 @@ def _rows(data: list[dict[str, Any]], names: Sequence[str], xaxis: dict[str, Any
     labels = [label(name) for name in names]
     row += 8 * any("<br>" in text for text in labels)
     yaxis = {"tickvals": list(range(len(names))), "ticktext": labels, "range": [len(names) - 0.5, -0.5]}
-    yaxis |= {"showgrid": False, "zeroline": False, "ticklabelstandoff": 8}
+    yaxis |= {"showgrid": False, "zeroline": False}
     return _figure(data, 60 + row * len(names), xaxis, yaxis)
 
 
 def _value_axis(is_share: bool) -> dict[str, Any]:
     if is_share:
-        return {"range": [0, 1.005], "tickformat": ".0%", "title": {"text": "Share of the sites measured"}}
+        return {"range": [0, 1.005], "tickformat": ".0%"} | _title("Share of the sites measured")
     return {"rangemode": "tozero"}
 
 
@@ -77,8 +81,8 @@ def _share_bars(statistics: Sequence[Statistic]) -> dict[str, Any]:
         "orientation": "h",
         "name": "This run, with 95% interval",
         "x": [each.value for each in statistics],
-        "error_x": _spread(statistics) | {"color": "#808b96"},
-        "marker": {"color": BLUE},
+        "error_x": _spread(statistics) | {"color": BLUE},
+        "marker": {"color": SKY, "opacity": 0.7},
         "width": 0.6,
     }
 
@@ -118,7 +122,7 @@ def overview_chart(study: Study, summary: Summary, kind: str = "share") -> Figur
 
 def group_chart(key: str, groups: Sequence[Group]) -> Figure | None:
     """One share or number in the first twelve groups, each with its denominator."""
-    pairs = ((group.name, group.statistics.get(key)) for group in groups)
+    pairs = ((group.title, group.statistics.get(key)) for group in groups)
     rows = [(f"{name} (n = {each.measured:,})", each) for name, each in pairs if each and each.value is not None]
     return statistics_chart(rows[:MOST_GROUPS])
 
@@ -131,35 +135,36 @@ def counts_chart(counts: Mapping[str, int], total: int | None = None) -> Figure 
     if rest := total - sum(count for _, count in rows):
         rows.append(("all others", rest))
     sizes = [count for _, count in rows]
-    bars = {"type": "bar", "orientation": "h", "x": sizes, "marker": {"color": BLUE}, "hoverinfo": "skip", "width": 0.7}
+    bars = {"type": "bar", "orientation": "h", "x": sizes, "marker": {"color": SKY}, "hoverinfo": "skip", "width": 0.7}
     bars |= {
         "text": [f"{size:,} ({size / total:.1%})" for size in sizes],
         "textposition": "outside",
         "cliponaxis": False,
     }
-    axis = {"range": [0, max(sizes) * 1.25], "tickformat": ",~f", "title": {"text": f"Sites, of {total:,}"}}
+    axis = {"range": [0, max(sizes) * 1.5], "tickformat": ",~f", "showgrid": False} | _title(f"Sites, of {total:,}")
     return _rows([bars], [name for name, _ in rows], axis, row=26)
 
 
 def languages_chart(summary: Summary) -> Figure | None:
-    return counts_chart({group.name: group.sites for group in summary.by["language"]})
+    return counts_chart({group.title: group.sites for group in summary.by["language"]})
 
 
 def speed_chart(hours: Mapping[str, int]) -> Figure | None:
     """Visits an hour. None for a crawl that lay within two."""
     if len(hours) < 3:
         return None
-    bars = {"type": "bar", "x": [f"{hour}:30" for hour in hours], "y": list(hours.values()), "marker": {"color": BLUE}}
-    return _figure([bars], 240, {"type": "date", "showgrid": False}, {"title": {"text": "Sites an hour"}})
+    bars = {"type": "bar", "x": [f"{hour}:30" for hour in hours], "y": list(hours.values()), "marker": {"color": SKY}}
+    return _figure([bars], 240, {"type": "date", "showgrid": False}, _title("Sites an hour"))
 
 
 def trend_chart(measurement: Measurement, trend: Trend) -> Figure | None:
     """A share or a mean over time, with the fixed panel and the original paper's figure."""
-    key, panel_name = measurement.key, f"Fixed panel of {trend.panel_sites or 0:,} sites"
-    data, kinds = [], set()
+    key, kinds = measurement.key, set()
+    data: list[dict[str, Any]] = []
+    line: dict[str, Any]
     for name, colour, dash, statistics in (
-        ("Each run's list" if trend.panel_sites else "Measured", BLUE, "solid", [p.statistics for p in trend.points]),
-        (panel_name, ORANGE, "dot", [point.panel or {} for point in trend.points]),
+        ("Whole list" if trend.panel_sites else "Measured", BLUE, "solid", [p.statistics for p in trend.points]),
+        ("Fixed panel", ORANGE, "dot", [point.panel or {} for point in trend.points]),
     ):
         pairs = zip(trend.points, statistics, strict=True)
         if shown := [(point.at, each[key]) for point, each in pairs if key in each and each[key].value is not None]:
@@ -175,5 +180,5 @@ def trend_chart(measurement: Measurement, trend: Trend) -> Figure | None:
         line = {"type": "scatter", "name": PAPER, "x": ends, "y": [measurement.reference] * 2, "hoverinfo": "y+name"}
         mode = "lines" if len(trend.points) > 1 else "markers"
         data.append(line | {"mode": mode, "line": {"color": VERMILION, "dash": "dash", "width": 1.5}})
-    yaxis = {"tickformat": ".1~%", "title": {"text": "Share"}} if kinds == {"share"} else {"title": {"text": "Mean"}}
-    return _figure(data, 260, {"type": "date", "showgrid": False}, yaxis | {"rangemode": "tozero"})
+    yaxis = {"tickformat": ".1~%"} | _title("Share of the sites measured") if kinds == {"share"} else _title("Mean")
+    return _figure(data, 280, {"type": "date", "showgrid": False}, yaxis | {"rangemode": "tozero"})

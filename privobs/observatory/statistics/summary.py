@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal
 
+from babel import Locale
+
 from privobs.observatory.statistics.estimates import KINDS, Statistic, estimate
 from privobs.studies.declaration import Measurement, Study
 
@@ -18,9 +20,10 @@ ITEMS_A_BATCH = 5000
 
 @dataclass(frozen=True)
 class Group:
-    """Sites that have something in common. `statistics` is by measurement key, in the declaration's order."""
+    """Sites that have something in common: `name` is `de`, say, and `title` German. `statistics` is by measurement."""
 
     name: str
+    title: str
     sites: int
     statistics: dict[str, Statistic]
 
@@ -71,9 +74,11 @@ class _Tally:
             key, types = measurement.key, str if measurement.type == "text" else (int, float)
             values.update([value for item in items if isinstance(value := item.get(key), types)])
 
-    def group(self, name: str) -> Group:
-        statistics = {field.key: estimate(field, values, self.sites) for field, values in self.values.items()}
-        return Group(name, self.sites, statistics)
+    def statistics(self) -> dict[str, Statistic]:
+        return {field.key: estimate(field, values, self.sites) for field, values in self.values.items()}
+
+    def group(self, name: str, title: str | None = None) -> Group:
+        return Group(name, title or name, self.sites, self.statistics())
 
 
 def summarize_items(
@@ -95,9 +100,7 @@ def summarize_items(
             for name, members in _split(batch, dimension).items():
                 tallies[dimension][name].add(members)
     by = {dimension: _groups(dimension, tallies[dimension]) for dimension in dimensions}
-    return Summary(
-        whole.sites, whole.group("").statistics, by, dict(statuses.most_common()), dict(sorted(hours.items()))
-    )
+    return Summary(whole.sites, whole.statistics(), by, dict(statuses.most_common()), dict(sorted(hours.items())))
 
 
 def _split(items: Sequence[Mapping[str, Any]], dimension: Dimension) -> dict[Any, list[Mapping[str, Any]]]:
@@ -114,6 +117,14 @@ def _groups(dimension: Dimension, tallies: dict[Any, _Tally]) -> list[Group]:
     if dimension == "rank":
         groups = [tallies[last].group(band_name(last)) for last in sorted(tallies)]
     else:
-        groups = [tally.group(name) for name, tally in tallies.items()]
+        groups = [tally.group(name, _in_english(dimension, name)) for name, tally in tallies.items()]
         groups.sort(key=lambda group: (-group.sites, group.name))
     return [*groups, unknown.group(UNKNOWN)] if groups and unknown else groups
+
+
+def _in_english(dimension: Dimension, code: str) -> str | None:
+    english = Locale("en")
+    title: str | None = (
+        english.languages.get(code) if dimension == "language" else english.territories.get(code.upper())
+    )
+    return title

@@ -2,18 +2,18 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, tuple_
 
 from privobs.observatory.statistics.estimates import Statistic
 from privobs.observatory.statistics.runs import QUICK_SITES, SUMMARY, keep, summarize
-from privobs.observatory.statistics.summary import summarize_items
+from privobs.observatory.statistics.summary import Summary, summarize_items
 from privobs.store.database import Database
 from privobs.store.runs import Run, State, run_from_row
 from privobs.store.schema.core import runs
+from privobs.store.schema.history import reported_statistics
 from privobs.store.schema.observatory import study_runs
 from privobs.store.summaries import kept_summary, sites_in_all, unordered_items
 
@@ -45,21 +45,26 @@ class Trend:
 def series_of(database: Database, run: Run) -> list[Run]:
     """The finished runs to compare this one with, up to and including it, oldest first.
 
-    They are those of its scheduled study, or for a run by hand, those by hand with the same study and arguments.
-    A run computed from another measures no other moment, so it has no series.
+    They are those of its scheduled study. For a run by hand they are the study's imported runs, and its runs by hand
+    with the same arguments and about as many sites, which leaves trials out. A recomputed run has no series.
     """
     if run.derived_from:
         return [run]
-    earlier = FINISHED.where(runs.c.created_at <= run.created_at, runs.c.id != run.id)
+    is_imported = runs.c.id.in_(select(reported_statistics.c.run_id)).label("is_imported")
+    earlier = FINISHED.add_columns(is_imported).where(tuple_(runs.c.created_at, runs.c.id) < (run.created_at, run.id))
     with database.read() as connection:
         study_id = connection.scalar(select(study_runs.c.study_id).where(study_runs.c.run_id == run.id))
         earlier = earlier.where(study_runs.c.study_id == study_id)
         if study_id is None:
             earlier = earlier.where(runs.c.study == run.study.name)
-        rows = connection.execute(earlier.order_by(runs.c.created_at.desc(), runs.c.id.desc())).all()
-    alike = [row for row in rows if study_id or row.arguments == run.arguments][:MOST_RUNS]
-    series = [*map(run_from_row, reversed(alike)), *[run] * (run.state is State.DONE)]
-    return series[-MOST_RUNS:]
+        rows = connection.execute(earlier.order_by(runs.c.created_at, runs.c.id)).all()
+    if study_id is None:
+        rows = [row for row in rows if row.is_imported or (row.arguments == run.arguments and _is_like(row.size, run))]
+    return [*map(run_from_row, rows[-MOST_RUNS:]), *[run] * (run.state is State.DONE)][-MOST_RUNS:]
+
+
+def _is_like(size: int, run: Run) -> bool:
+    return run.size / 2 <= size <= run.size * 2
 
 
 def latest_runs(database: Database) -> list[int]:
@@ -71,43 +76,42 @@ def latest_runs(database: Database) -> list[int]:
         return list(connection.scalars(select(placed.c.id).where(placed.c.place == 1)))
 
 
-def _panel_scope(series: Sequence[Run]) -> str | None:
-    """Names the panel by the lists that it is common to. None if there is only one."""
-    lists = sorted({run.checksum for run in series if run.size})
-    return hashlib.sha256(" ".join(lists).encode()).hexdigest() if len(lists) > 1 else None
+def _panel(series: Sequence[Run]) -> tuple[str, list[Run]]:
+    """A name for the panel, and its runs: none if they have one list. A far smaller list would only shrink it."""
+    members = [run for run in series if run.size and run.size >= series[-1].size / 2]
+    lists = sorted({run.checksum for run in members})
+    return hashlib.sha256(" ".join(lists).encode()).hexdigest(), members if len(lists) > 1 else []
 
 
 def lacks_panel(database: Database, series: Sequence[Run]) -> bool:
-    scope = _panel_scope(series)
-    return scope is not None and not all(kept_summary(database, run.id, scope) for run in series)
+    scope, members = _panel(series)
+    return not all(kept_summary(database, run.id, scope) for run in members)
 
 
 def trend(database: Database, series: Sequence[Run], *, exact: bool = True) -> Trend:
     """Unless `exact`, a large panel is left out until `upkeep` has computed it."""
-    summaries = [summarize(database, run) for run in series]
-    points = [
-        Point(run.id, run.created_at, summary.sites, summary.statistics)
-        for run, summary in zip(series, summaries, strict=True)
-    ]
-    scope, is_quick = _panel_scope(series), sum(point.sites for point in points) < 5 * QUICK_SITES
-    if not scope or (not exact and not is_quick and lacks_panel(database, series)):
-        return Trend(points)
-    lists = {run.checksum: run.id for run in series if run.size}
-    panel = cache(lambda: sites_in_all(database, list(lists.values())))
-    panels = []
+    is_large = sum(run.size for run in series) >= 5 * QUICK_SITES
+    panels = {} if not exact and is_large and lacks_panel(database, series) else _panel_summaries(database, series)
+    points = []
     for run in series:
+        whole, panel = summarize(database, run), None
+        if run.id in panels:
+            pairs = panels[run.id].statistics.items()
+            panel = {key: statistic for key, statistic in pairs if not whole.statistics[key].is_reported}
+        points.append(Point(run.id, run.created_at, whole.sites, whole.statistics, panel))
+    return Trend(points, max((summary.sites for summary in panels.values()), default=None))
+
+
+def _panel_summaries(database: Database, series: Sequence[Run]) -> dict[int, Summary]:
+    scope, members = _panel(series)
+    summaries, domains = {}, None
+    for run in members:
         if kept := kept_summary(database, run.id, scope):
-            panels.append(SUMMARY.validate_json(kept.summary))
-        else:
-            members = panel()
-            items = (item for item in unordered_items(database, run.id) if item["domain"] in members)
-            panels.append(summarize_items(run.study, items, dimensions=()))
-            keep(database, run, scope, panels[-1])
-    return Trend(
-        [replace(point, panel=_comparable(point, each.statistics)) for point, each in zip(points, panels, strict=True)],
-        max(each.sites for each in panels),
-    )
-
-
-def _comparable(point: Point, panel: dict[str, Statistic]) -> dict[str, Statistic]:
-    return {key: statistic for key, statistic in panel.items() if not point.statistics[key].is_reported}
+            summaries[run.id] = SUMMARY.validate_json(kept.summary)
+            continue
+        if domains is None:
+            domains = sites_in_all(database, list({each.checksum: each.id for each in members}.values()))
+        items = (item for item in unordered_items(database, run.id) if item["domain"] in domains)
+        summaries[run.id] = summarize_items(run.study, items, dimensions=())
+        keep(database, run, scope, summaries[run.id])
+    return summaries
