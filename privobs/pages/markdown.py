@@ -220,7 +220,7 @@ def data_rows(table: LexborNode) -> list[list[LexborNode | None]]:
     covered: dict[int, int] = {}  # for a column, the last row that a cell above reaches
     for number, row in enumerate(rows):
         cells: list[LexborNode | None] = []
-        for cell in row.iter():
+        for cell in (child for child in row.iter() if child.tag in ("td", "th")):
             while covered.get(len(cells), -1) >= number:
                 cells.append(None)
             for place in range(span(cell, "colspan")):

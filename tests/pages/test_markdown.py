@@ -57,7 +57,7 @@ def test_lists_keep_their_numbers_nesting_and_paragraphs():
 def test_a_table_has_one_line_a_row_and_its_cells_stay_in_their_columns():
     body = rendered(
         "<table><caption>Cookies</caption><tr><th>Name<th>Owner<th>Life"
-        "<tr><td>_ga<br>_gid<td rowspan=2><p>A | B</p><td>2 years<tr><td><b>sid</b><td>1 day"
+        "<tr><!-- note --><td>_ga<br>_gid<td rowspan=2><p>A | B</p><td>2 years<tr><td><b>sid</b><td>1 day"
         "<tr><td colspan=2><td>never</table>"
     )
     assert body.css_first("p").text() == "Cookies"
