@@ -1,0 +1,1 @@
+"""The REST API. Each module has the routes of one resource."""

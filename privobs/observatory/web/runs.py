@@ -1,0 +1,114 @@
+"""Runs: their progress, figures, sites, log and manifest."""
+
+from typing import Any
+
+from fastapi import Response
+
+from privobs.observatory.api import measurements, runs, statistics
+from privobs.observatory.api.listing import After, IdFilter, Paging, Text
+from privobs.observatory.exports.streams import FORMATS
+from privobs.observatory.serving.context import Call, Context, Id
+from privobs.observatory.serving.routing import page_router
+from privobs.observatory.statistics.charts import group_chart
+from privobs.observatory.statistics.summary import Summary, measurement_of
+from privobs.observatory.web.rendering import go_to, page
+from privobs.observatory.web.studies import Finding, findings
+from privobs.observatory.web.wording import status_name, title
+from privobs.store.jobs import jobs_of_run, scheduler_is_running
+from privobs.store.lookup import listed_run
+from privobs.store.users import Role
+
+viewers = page_router(Role.VIEWER)
+researchers = page_router(Role.RESEARCHER)
+administrators = page_router(Role.ADMINISTRATOR)
+
+SITES_AT_A_GLANCE = 15
+COLUMNS = 4
+JOBS_SHOWN = 5
+
+
+def _heading(call: Context, run_id: int) -> dict[str, Any]:
+    """What every tab of a run shows."""
+    return {
+        "run": runs.get_run(call, run_id),
+        "declared": listed_run(call.database, run_id).run.study,
+        "formats": FORMATS,
+        "is_scheduled": scheduler_is_running(call.database),
+    }
+
+
+def _columns(found: list[Finding]) -> list[Finding]:
+    return [each for each in found if not each.statistic.is_reported][:COLUMNS]
+
+
+@viewers.get("/runs")
+def runs_page(call: Call, window: Paging, study_id: IdFilter = None) -> Response:
+    return page(call, "runs", {"runs": runs.list_runs(call, window, study_id=study_id)})
+
+
+@viewers.get("/runs/{run_id}")
+def run_page(call: Call, run_id: Id) -> Response:
+    values, summary = _heading(call, run_id), statistics.get_run_statistics(call, run_id)
+    found = findings(values["declared"], summary.statistics)
+    values |= {
+        "progress": runs.get_progress(call, run_id),
+        "summary": summary,
+        "findings": found,
+        "columns": [each.measurement for each in _columns(found)],
+        "sites": measurements.list_measurements(call, run_id, limit=SITES_AT_A_GLANCE),
+    }
+    return page(call, "run", values)
+
+
+@viewers.get("/runs/{run_id}/sites")
+def sites_page(
+    call: Call, run_id: Id, status: Text = None, key: Text = None, value: str = "true", after: After = ""
+) -> Response:
+    values, summary = _heading(call, run_id), statistics.get_run_statistics(call, run_id)
+    found = findings(values["declared"], summary.statistics)
+    sites = measurements.list_measurements(call, run_id, status, key, value, after)
+    chosen = [measurement_of(values["declared"], key)] if key else []
+    columns = list(dict.fromkeys([*chosen, *(each.measurement for each in _columns(found))]))[:COLUMNS]
+    values |= {
+        "columns": columns,
+        "sites": sites,
+        "statuses": [(each, status_name(each)) for each in summary.statuses],
+        "keys": [(each.measurement.key, title(each.measurement)) for each in found if not each.statistic.is_reported],
+    }
+    return page(call, "run_sites", values)
+
+
+@viewers.get("/runs/{run_id}/groups")
+def groups_page(call: Call, run_id: Id, key: Text = None) -> Response:
+    values, summary = _heading(call, run_id), statistics.get_run_statistics(call, run_id)
+    found = [each for each in findings(values["declared"], summary.statistics) if each.statistic.value is not None]
+    chosen = next((each for each in found if each.measurement.key == key), found[0] if found else None)
+    charts = _group_charts(summary, chosen.measurement.key) if chosen else {}
+    choices = [(each.measurement.key, each.measurement.description) for each in found]
+    return page(call, "run_groups", values | {"choices": choices, "chosen": chosen, "charts": charts})
+
+
+def _group_charts(summary: Summary, key: str) -> dict[str, Any]:
+    return {dimension: chart for dimension, groups in summary.by.items() if (chart := group_chart(key, groups))}
+
+
+@viewers.get("/runs/{run_id}/manifest")
+def manifest_page(call: Call, run_id: Id) -> Response:
+    return page(call, "run_manifest", _heading(call, run_id) | {"manifest": runs.get_manifest(call, run_id)})
+
+
+@researchers.get("/runs/{run_id}/log")
+def log_page(call: Call, run_id: Id) -> Response:
+    values = {"log": runs.log_text(call, run_id, JOBS_SHOWN), "jobs": len(jobs_of_run(call.database, run_id))}
+    return page(call, "run_log", _heading(call, run_id) | values | {"shown": JOBS_SHOWN})
+
+
+@researchers.post("/runs/{run_id}/cancel")
+def cancel_run(call: Call, run_id: Id) -> Response:
+    return go_to(call, "runs", runs.cancel_run(call, run_id).id)
+
+
+@administrators.post("/runs/{run_id}/delete")
+def delete_run(call: Call, run_id: Id) -> Response:
+    runs.delete_run(call, run_id)
+    return go_to(call, "runs")

@@ -1,0 +1,150 @@
+"""Looking through runs, results and sites a page at a time, at a cost that does not grow with a run's size."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, func, select
+
+from privobs.errors import NotFoundError, PrivobsError
+from privobs.store.database import Database
+from privobs.store.paging import Paged
+from privobs.store.results import STORED, StoredResult
+from privobs.store.runs import Run, State, run_from_row
+from privobs.store.schema.core import results, runs
+from privobs.store.schema.history import documents
+from privobs.store.schema.observatory import scheduled_studies, study_runs
+from privobs.studies.declaration import Field
+from privobs.studies.result import storable
+
+SITES_A_SCAN = 10_000
+NOT_MEASURED = "null"
+
+
+class ListedRun(NamedTuple):
+    """A run with the scheduled study that it belongs to, if any, and why it is not advancing or has failed."""
+
+    run: Run
+    study_id: int | None
+    study_name: str | None
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Results in the order of their domains. `after` is the domain to go on from, and None at the run's end."""
+
+    items: list[StoredResult]
+    after: str | None
+
+
+class Totals(NamedTuple):
+    runs: int
+    visits: int
+    documents: int
+
+
+LISTED = (
+    select(runs, study_runs.c.study_id, scheduled_studies.c.name, study_runs.c.problem)
+    .select_from(runs.outerjoin(study_runs).outerjoin(scheduled_studies))
+    .where(runs.c.state != State.FILLING)
+)
+
+
+def page_of_runs(
+    database: Database,
+    *,
+    study_id: int | None = None,
+    spider: str | None = None,
+    state: State | None = None,
+    ids: Sequence[int] | None = None,
+    limit: int = 50,
+    offset: int = 0,
+) -> Paged[ListedRun]:
+    """Newest first."""
+    query = LISTED if ids is None else LISTED.where(runs.c.id.in_(ids))
+    for column, value in ((study_runs.c.study_id, study_id), (runs.c.study, storable(spider)), (runs.c.state, state)):
+        query = query if value is None else query.where(column == value)
+    newest = query.order_by(runs.c.created_at.desc(), runs.c.id.desc()).limit(limit).offset(offset)
+    with database.read() as connection:
+        total = connection.execute(query.with_only_columns(func.count(runs.c.id))).scalar_one()
+        rows = connection.execute(newest)
+        return Paged([ListedRun(run_from_row(row), row.study_id, row.name, row.problem) for row in rows], total)
+
+
+def listed_run(database: Database, run_id: int) -> ListedRun:
+    for listed in page_of_runs(database, ids=[run_id]).items:
+        return listed
+    raise NotFoundError(f"There is no run {run_id}.")
+
+
+def has_value(field: Field, value: str) -> ColumnElement[bool]:
+    """`value` is written as in JSON, but text without its quotes."""
+    stored = results.c.item[field.key]
+    if value == NOT_MEASURED:
+        return stored.as_string().is_(None)
+    if field.type == "text":
+        return stored.as_string() == str(storable(value))
+    if field.type == "boolean" and value in ("true", "false"):
+        return stored.as_boolean() == json.loads(value)
+    try:
+        if field.type in ("integer", "number"):
+            return stored.as_float() == float(value)
+    except ValueError:
+        pass
+    raise PrivobsError(f"{field.key} is of the type {field.type}, so it cannot be {value[:40]!r}.")
+
+
+def stretch_of_results(
+    database: Database,
+    run_id: int,
+    *,
+    status: str | None = None,
+    condition: ColumnElement[bool] | None = None,
+    after: str = "",
+    limit: int = 50,
+) -> Stretch:
+    """No index serves a `condition`, so one call tries it on `SITES_A_SCAN` sites at most, and may find few or none."""
+    rest = [results.c.run_id == run_id, results.c.domain > storable(after)]
+    query = STORED.where(*rest).order_by(results.c.domain).limit(limit + 1)
+    query = query.where(results.c.index_status == storable(status)) if status else query
+    last = None
+    with database.read() as connection:
+        if status or condition is not None:
+            edge = select(results.c.domain).where(*rest).order_by(results.c.domain).offset(SITES_A_SCAN - 1).limit(1)
+            last = connection.scalar(edge)
+        query = query if last is None else query.where(results.c.domain <= last)
+        found = [
+            StoredResult(*row) for row in connection.execute(query if condition is None else query.where(condition))
+        ]
+    return Stretch(found[:limit], found[limit - 1].item["domain"] if len(found) > limit else last)
+
+
+def find_result(database: Database, result_id: int) -> StoredResult:
+    with database.read() as connection:
+        for row in connection.execute(STORED.where(results.c.id == result_id)).all():
+            return StoredResult(*row)
+    raise NotFoundError(f"There is no measurement {result_id}.")
+
+
+def find_domains(database: Database, part: str = "", *, after: str = "", limit: int = 50) -> list[str]:
+    """The visited sites whose names hold `part`, in order."""
+    query = select(results.c.domain).distinct().where(results.c.domain > storable(after))
+    query = query.where(results.c.domain.contains(storable(part), autoescape=True)) if part else query
+    with database.read() as connection:
+        return list(connection.scalars(query.order_by(results.c.domain).limit(limit)))
+
+
+def totals(database: Database) -> Totals:
+    """Only runs that are not done need their results counted."""
+    unfinished = select(runs.c.id).where(runs.c.state != State.DONE)
+    figures = (
+        select(func.count()).where(runs.c.state != State.FILLING),
+        select(func.sum(runs.c.size)).where(runs.c.state == State.DONE),
+        select(func.count()).where(results.c.run_id.in_(unfinished)),
+        select(func.count()).select_from(documents),
+    )
+    with database.read() as connection:
+        counts: list[Any] = [connection.scalar(query) or 0 for query in figures]
+    return Totals(counts[0], counts[1] + counts[2], counts[3])
