@@ -30,7 +30,8 @@ def page_language(page: Page) -> str | None:
         root, body = page.tree.root, page.tree.body
         declared = language_code(root.attrs.sget("lang")) if root else ""
         lang = text_language(_prose(body), declared) if body else None
-        if lang == "en" != declared:  # a consent dialog's list of partners can be longer than the page
+        if lang == "en" != declared and declared in LANGUAGES:
+            # A consent dialog's list of partners can be longer than the page.
             lang = text_language(_prose(page.readable), declared) or lang
         _detected[page] = lang
     return _detected[page]
@@ -48,8 +49,9 @@ def text_language(text: str, declared: str | None = None) -> str | None:
     first, second = [*(code for code, _ in shares.most_common()), "un"][:2]
     if any({first, declared} <= neighbours for neighbours in NEIGHBOURS):
         return declared
-    if shares[second] >= SUBSTANTIAL_PERCENT and second in LANGUAGES and (first == "en" or second == declared != "en"):
-        return second
+    is_favoured = (first == "en" and second in LANGUAGES) or second == declared != "en"
+    if is_favoured and shares[second] >= SUBSTANTIAL_PERCENT:
+        first = second
     return first if first in LANGUAGES else None
 
 

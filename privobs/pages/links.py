@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Container, Iterator, Mapping
-from itertools import islice
 from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
@@ -66,11 +65,16 @@ def page_links(page: Page, without: Container[str] = ()) -> list[Link]:
 
     Past `MAX_LINKS` the middle is left out, since legal links are at the ends.
     """
-    return _links(page, CLICKABLE, without)
+    return _links(page, _select(page, CLICKABLE), without)
+
+
+def last_links(page: Page, count: int) -> list[Link]:
+    """Those of the last `count` anchors, which is where a footer is, at a fraction of the cost of all."""
+    return _links(page, _select(page, "a[href]")[-count:])
 
 
 def footer_links(page: Page) -> list[Link]:
-    return _links(page, ":is(footer,[role=contentinfo],div[class*=footer i],div[id*=footer i]) a")
+    return _links(page, _select(page, ":is(footer,[role=contentinfo],div[class*=footer i],div[id*=footer i]) a"))
 
 
 def frame_links(page: Page) -> list[Link]:
@@ -83,12 +87,15 @@ def translation_links(page: Page) -> list[Link]:
     return list(_references(page, "link[hreflang]", ("href",)))
 
 
-def _links(page: Page, selector: str, without: Container[str] = ()) -> list[Link]:
-    if not page.is_html:
+def _select(page: Page, selector: str) -> list[LexborNode]:
+    nodes = page.tree.css(selector) if page.is_html else []
+    return nodes[: MAX_LINKS // 2] + nodes[-MAX_LINKS // 2 :] if len(nodes) > MAX_LINKS else nodes
+
+
+def _links(page: Page, nodes: list[LexborNode], without: Container[str] = ()) -> list[Link]:
+    if not nodes:
         return []
-    nodes, resolve = page.tree.css(selector), Resolver(page)
-    if len(nodes) > MAX_LINKS:
-        nodes = nodes[: MAX_LINKS // 2] + nodes[-MAX_LINKS // 2 :]
+    resolve = Resolver(page)
     links: dict[Link, None] = {}
     for node in nodes:
         attributes = node.attributes
@@ -98,10 +105,10 @@ def _links(page: Page, selector: str, without: Container[str] = ()) -> list[Link
 
 
 def _references(page: Page, selector: str, names: tuple[str, ...]) -> Iterator[Link]:
-    if not page.is_html:
+    if not (nodes := _select(page, selector)):
         return
     resolve = Resolver(page)
-    for node in islice(page.tree.css(selector), MAX_LINKS):
+    for node in nodes:
         attributes = node.attributes
         urls = (resolve(reference) for name in names if (reference := attributes.get(name)))
         if url := next(filter(None, urls), None):

@@ -91,7 +91,8 @@ def may_be_incomplete(page: Page, lead: Lead, verdict: Verdict, lang: str | None
         return True
     if verdict.objection:
         return _heading_score(page, lead.target, lang) >= LIKELY
-    return page.content.word_count < 2 * FEWEST_WORDS[lead.target] and bool(page.tree.css_first("script[src]"))
+    has_slot = any(not words_of(node) for node in page.content.root.css("div[id],section[id]")[:50])
+    return has_slot and page.content.word_count < SHORT / 2
 
 
 def _objection_to_form(page: Page, kind: str, lang: str | None) -> Objection | None:
@@ -126,7 +127,7 @@ def _weigh(page: Page, lead: Lead, lang: str | None) -> Verdict:
         probability += SIBLING_SHARE * probabilities[SIBLINGS[kind]]
     probability = min(max(probability, 0.001), 0.99)
     naming = (min(lead.score, 4.5) + 0.6 * min(heading, NAMED)) * (1 if lead.is_general else 0.7)
-    length = 0.7 if page.content.word_count >= LONG and lead.score >= NAMED else 0.0
+    length = 0.7 if page.content.word_count >= LONG and _score(lead.text, kind, lang) >= NAMED else 0.0
     log_odds = log(probability / (1 - probability)) + naming + length - DOUBT[kind]
     objection = None
     if is_editorial(page.url) and (max(_score(lead.text, kind, lang), heading) < NAMED or probability < 0.5):

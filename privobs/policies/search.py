@@ -49,7 +49,8 @@ class DocumentSearch:
         note: Callable[[str], None] = lambda sentence: None,
     ) -> None:
         self._landing, self._lang, self._kinds, self._sitemaps, self._note = landing, lang, kinds, sitemaps, note
-        self._scout, self._queue = Scout(landing.url, lang, known or {}), LeadQueue()
+        self._known = known or {}
+        self._scout, self._queue = Scout(landing, lang, self._known), LeadQueue()
         self._answers: dict[tuple[str, bool], Page | Failure] = {(identity(landing.url), False): landing}
         self._unread: list[tuple[Page, Lead]] = []
         self._documents: dict[str, Document] = {}
@@ -95,9 +96,14 @@ class DocumentSearch:
     def _plan(self) -> Iterator[Lead]:
         """From the cheap and sure to the costly and speculative."""
         landing, scout, main = self._landing, self._scout, self._kinds[0]
-        yield from self._pursue([*scout.landing_links(landing, self._targets()), *scout.known()])
+        self._queue.add(scout.plain_footer(self._kinds))
+        while lead := self._queue.take(dict.fromkeys(self._missing(), NAMED)):
+            yield lead
+        if not self._unsettled():
+            return
+        yield from self._pursue([*scout.landing_links(self._targets()), *scout.known()])
         if self._missing():
-            yield from self._pursue(scout.in_other_languages(landing, self._missing()))
+            yield from self._pursue(scout.in_other_languages(self._missing()))
         if self._lang is None:
             return
         is_unlinked = main in self._missing()
@@ -106,12 +112,12 @@ class DocumentSearch:
             yield from self._pursue(scout.sitemaps(self._sitemaps or guessed))
         if main in self._missing():
             in_landing = Lead(landing.url, main, HINTED, source=Source.AT_HAND)
-            yield from self._pursue([in_landing, *scout.inner_pages(landing)], hub_floor=HINTED)
+            yield from self._pursue([in_landing, *scout.inner_pages()], hub_floor=HINTED)
         if self._scripts_may_link(main):
             yield Lead(landing.url, "landing", NAMED, render=True)
             yield from self._pursue()
         if main in self._missing() and self._misses.of(main) is Miss.NO_CANDIDATE:
-            yield from self._pursue(scout.other_documents(self._landing, main))
+            yield from self._pursue(self._scout.other_documents(main))
         for kind in self._kinds if is_unlinked else ():
             if kind == main or main in self._documents:
                 yield from self._pursue(scout.usual_paths(kind))
@@ -154,7 +160,8 @@ class DocumentSearch:
             self._note("Rendered the landing page, since its links did not lead to the document.")
             self._landing = self._answers[identity(lead.url), False] = page
             self._queue.forget(lead.url)
-            self._queue.add(self._scout.landing_links(page, self._targets()))
+            self._scout = Scout(page, self._lang, self._known)
+            self._queue.add(self._scout.landing_links(self._targets()))
         elif is_vendors(page.url, self._landing.url):
             self._record(lead, page, Verdict(Objection.VENDOR))
         elif lead.render or (identity(page.url) != identity(self._landing.url) and page.body != self._landing.body):

@@ -55,3 +55,7 @@ def test_english_passages_do_not_hide_a_pages_own_language():
 
 def test_a_long_text_is_not_judged_by_its_beginning():
     assert text_language(ENGLISH * 100 + GERMAN * 2000) == "de"
+
+
+def test_a_page_in_an_unsupported_language_is_not_english_for_its_english_passages():
+    assert text_language(ENGLISH * 6 + JAPANESE * 4, declared="ja") is None

@@ -120,10 +120,16 @@ def test_links_that_a_script_adds_are_found_by_one_render():
     assert (site["privacy"], site["terms"], site.renders) == ("/p", "/t", ["/"])
 
 
-def test_a_text_that_a_script_loads_into_its_page_is_found_by_one_render():
-    setting = framed("<h1>Privacy policy</h1><div id=notice></div>" + SCRIPT)
+@pytest.mark.parametrize("introduction", ["", PRIVACY])
+def test_a_text_that_a_script_loads_into_its_page_is_found_by_one_render(introduction):
+    setting = framed(f"<h1>Privacy policy</h1>{introduction}<div id=notice></div>{SCRIPT}")
     site = Searched(link("/p", "Privacy policy"), {"/p": setting}, rendered={"/p": POLICY_PAGE})
     assert (site["privacy"], site.renders) == ("/p", ["/p"])
+
+
+def test_a_short_policy_with_no_slot_for_more_is_not_rendered():
+    site = Searched(link("/p", "Privacy policy"), {"/p": framed(f"<h1>Privacy policy</h1>{PRIVACY}{SCRIPT}")})
+    assert (site["privacy"], site.renders) == ("/p", [])
 
 
 def test_a_route_of_a_single_page_application_is_rendered():
