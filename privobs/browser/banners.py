@@ -99,9 +99,9 @@ class BannerOperator:
             return await self._save(layer, save)
         if "pay" in layer.roles and not refusals:
             self.banner.type = BannerType.PAY_OR_CONSENT
-        if not (refused or saved) and layer.shows_toggles and self._has_clicked("settings"):
-            if close := self._unpressed(layer, [control for control in layer.controls if control.closes]):
-                return await self._save_by_closing(layer, close)
+        close = self._unpressed(layer, [control for control in layer.controls if control.closes])
+        if close and not (refused or saved) and layer.shows_toggles and self._has_clicked("settings"):
+            return await self._save_by_closing(layer, close)
         await self._open_settings(layer, "it stayed open" if refused or saved else "no way to refuse was found")
         return False
 

@@ -63,6 +63,8 @@ class ChromiumTraffic:
         self._page, self._session, self._recording = page, session, recording
         self._chains: defaultdict[str, _Chain] = defaultdict(_Chain)
         self._main_frame: str | None = None
+        self._has_worker = False
+        self._unannounced: dict[str, Request] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._handlers: dict[str, Callable[[Event], None]] = {
             "Network.requestWillBeSent": self._request,
@@ -76,7 +78,7 @@ class ChromiumTraffic:
             "Network.webSocketHandshakeResponseReceived": self._handshake_answered,
             "Network.webSocketClosed": self._landed,
             "Network.webSocketFrameSent": self._socket_message,
-            "Target.attachedToTarget": lambda event: self._spawn(self._watch_worker(event["sessionId"])),
+            "Target.attachedToTarget": self._worker,
             "Target.receivedMessageFromTarget": lambda event: self._dispatch(json.loads(event["message"])),
         }
 
@@ -94,6 +96,18 @@ class ChromiumTraffic:
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
 
+    def _worker(self, event: Event) -> None:
+        self._has_worker = True
+        self._spawn(self._watch_worker(event["sessionId"]))
+
+    def add_unannounced(self, before: float) -> None:
+        """A worker may start before it is watched. Its first requests are then known only by their headers."""
+        for key, request in list(self._unannounced.items()):
+            if request.time < before and self._recording.add_request(key, self._unannounced.pop(key)):
+                self._recording.landed(key)
+                self._chains[key].hops.append(request)
+                self._chains[key].join()
+
     async def _watch_worker(self, worker: str) -> None:
         prepare = ("Runtime.evaluate", {"expression": self.worker_script})
         resume: tuple[str, Event] = ("Runtime.runIfWaitingForDebugger", {})
@@ -110,6 +124,7 @@ class ChromiumTraffic:
     def _request(self, event: Event) -> None:
         key, sent = event["requestId"], event["request"]
         self._main_frame = self._main_frame or event.get("frameId")
+        self._unannounced.pop(key, None)
         redirect = event.get("redirectResponse")
         if redirect and not event["redirectHasExtraInfo"] and self._last_hop(event):
             unsent = self._chains[key].hops.pop()  # the browser redirected itself, as for HSTS
@@ -128,7 +143,7 @@ class ChromiumTraffic:
             headers=plain_headers(sent["headers"]),
         )
         if in_main_frame and resource_type == "document":
-            request.page_url = request.url
+            request.page_url, self._has_worker = request.url, False
         elif in_main_frame and "frameId" in event and request.frame_url.startswith("http"):
             request.page_url = request.frame_url  # Playwright hears of a new page later than this session does
         if not self._recording.add_request(key, request):
@@ -148,6 +163,8 @@ class ChromiumTraffic:
                 {"headers": plain_headers(event["headers"]), "cookies": cookies}
             )
             self._join(event["requestId"])
+            if self._has_worker and not self._last_hop(event):
+                self._unannounced[event["requestId"]] = _from_headers(event["headers"], self._page.url)
 
     def _received(self, event: Event) -> None:
         if self._recording.has_room(header_size(event["headers"])):
@@ -200,6 +217,13 @@ class ChromiumTraffic:
             message = event["response"]
             payload = _bytes(message["payloadData"], message["opcode"] == BINARY_MESSAGE)
             self._recording.add_socket_message(request.url, payload)
+
+
+def _from_headers(headers: dict[str, str], page_url: str) -> Request:
+    """HTTP/1.1 has the path and the method outside its headers."""
+    host = headers.get(":authority") or headers.get("Host", "")
+    url = f"{page_url.partition(':')[0]}://{host}{headers.get(':path', '/')}"
+    return Request(url, headers.get(":method", "GET"), page_url=page_url, frame_url=page_url, time=time.time())
 
 
 def _bytes(data: str, in_base64: bool) -> bytes:

@@ -65,7 +65,7 @@ FIREFOX_PREFERENCES: dict[str, str | float | bool] = {
 def find_browser(config: Config) -> str | None:
     """The Chromium to use: the operator's choice, else one on the PATH, else Playwright's own."""
     if config.browser:
-        if chosen := shutil.which(Path(config.browser).expanduser()):
+        if chosen := shutil.which(str(Path(config.browser).expanduser())):
             return chosen
         raise PrivobsError(f"PRIVOBS_BROWSER is {config.browser!r}, which is no program. Correct it or unset it.")
     caches = filter(None, (os.environ.get("PLAYWRIGHT_BROWSERS_PATH"), *PLAYWRIGHT_CACHES))
@@ -81,40 +81,47 @@ def find_browser(config: Config) -> str | None:
 async def start_browser(
     playwright: Playwright, engine: Engine, executable: str, proxy_url: str
 ) -> tuple[Browser, Scratch]:
-    """Removing the scratch folder ends a browser that no longer answers."""
+    """Removing the scratch folder ends a browser that no longer answers.
+
+    Chromium gets its sandbox wherever it can have one: not as root, and not in most containers.
+    """
     from playwright.async_api import Error
 
     from privobs.browser.scratch import Scratch, sweep
 
     sweep()
-    scratch = Scratch()
-    profile = scratch.path / "profile"
-    options: dict[str, Any]
+    may_sandbox = engine == "chromium" and (sys.platform == "win32" or os.geteuid() != 0)
+    for sandbox in (True, False) if may_sandbox else (False,):
+        scratch = Scratch()
+        folders = dict.fromkeys(("TMPDIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"), str(scratch.path))
+        try:
+            first = await playwright[engine].launch_persistent_context(
+                scratch.profile,
+                executable_path=executable,
+                proxy={"server": proxy_url},
+                env={**os.environ, **folders, "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},
+                artifacts_dir=scratch.path / "artifacts",
+                chromium_sandbox=sandbox,
+                handle_sigint=False,  # Ctrl-C lets the visits in flight finish
+                timeout=LAUNCH_MILLISECONDS,
+                **_prepare(engine, scratch.profile, proxy_url),
+            )
+        except Error as error:
+            scratch.remove()
+            reason = error.message.splitlines()[0]
+        else:
+            assert first.browser is not None
+            return first.browser, scratch
+    raise PrivobsError(f"The browser {executable} did not start ({reason}). Check that it runs.")
+
+
+def _prepare(engine: Engine, profile: Path, proxy_url: str) -> dict[str, Any]:
+    """Writes the profile, and returns the engine's own options."""
     if engine == "firefox":
-        options = {"channel": "moz-firefox", "firefox_user_prefs": FIREFOX_PREFERENCES | _firefox_proxy(proxy_url)}
-    else:
-        options = {"args": CHROMIUM_SWITCHES}
-        (profile / "Default").mkdir(parents=True)
-        (profile / "Default" / "Preferences").write_text(json.dumps(CHROMIUM_PREFERENCES))
-    folders = dict.fromkeys(("TMPDIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"), str(scratch.path))
-    try:
-        first = await playwright[engine].launch_persistent_context(
-            profile,
-            executable_path=executable,
-            proxy={"server": proxy_url},
-            env={**os.environ, **folders, "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},
-            artifacts_dir=scratch.path / "artifacts",
-            handle_sigint=False,  # Ctrl-C lets the visits in flight finish
-            timeout=LAUNCH_MILLISECONDS,
-            **options,
-        )
-    except Error as error:
-        scratch.remove()
-        reason = error.message.splitlines()[0]
-        raise PrivobsError(f"The browser {executable} did not start ({reason}). Check that it runs.") from error
-    assert first.browser is not None
-    first.browser.on("disconnected", lambda _: scratch.remove())
-    return first.browser, scratch
+        return {"channel": "moz-firefox", "firefox_user_prefs": FIREFOX_PREFERENCES | _firefox_proxy(proxy_url)}
+    (profile / "Default").mkdir(parents=True)
+    (profile / "Default" / "Preferences").write_text(json.dumps(CHROMIUM_PREFERENCES))
+    return {"args": CHROMIUM_SWITCHES}
 
 
 def _firefox_proxy(proxy_url: str) -> dict[str, str | float | bool]:

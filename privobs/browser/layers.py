@@ -254,9 +254,8 @@ def choose_next_layer(layers: Iterable[Layer], seen: Collection[Key]) -> Layer |
     """
 
     def belongs(layer: Layer) -> bool:
-        offers_purposes = (
-            layer.shows_toggles and not layer.has_field and (layer.floating or layer.topics or layer.names)
-        )
+        has_list = layer.shows_toggles or layer.roles >= DECIDING or (layer.toggles and "save" in layer.roles)
+        offers_purposes = has_list and not layer.has_field and (layer.floating or layer.topics or layer.names)
         if layer.roles & DECIDING:
             return layer.is_banner or bool(offers_purposes)
         return bool(offers_purposes and layer.names) and any(control.closes for control in layer.controls)

@@ -11,6 +11,7 @@ import psutil
 from filelock import FileLock
 
 PREFIX = "privobs-browser-"
+PROFILE = "profile"
 
 
 class Scratch:
@@ -18,6 +19,7 @@ class Scratch:
 
     def __init__(self) -> None:
         self.path = Path(tempfile.gettempdir(), PREFIX + secrets.token_hex(6))
+        self.profile = self.path / PROFILE
         self._lock = FileLock(self.path.with_suffix(".lock"), thread_local=False)
         self._lock.acquire()
         self.path.mkdir(mode=0o700)
@@ -51,7 +53,7 @@ def _clear(folder: Path) -> None:
 
 def _browser_processes(folder: Path) -> list[psutil.Process]:
     """Those that were started on the folder's profile, and their descendants."""
-    profile, found = str(folder / "profile"), []
+    profile, found = str(folder / PROFILE), []
     for process in psutil.process_iter():
         with suppress(psutil.Error):
             words = " ".join(process.cmdline()) + " "

@@ -1,5 +1,6 @@
 """One page in a fresh context, with all that it does recorded by phase."""
 
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple, Self
@@ -79,7 +80,9 @@ class Tab:
     async def load(self, url: str, referer: str | None = None) -> Page:
         """Opens a page and lets it settle. Studies load through their visit, which applies robots.txt and limits."""
         phase = self.phase
-        self._load_began = _Marks(*map(len, (phase.pages, phase.requests, phase.cookie_writes, phase.socket_messages)))
+        self._load_began = _Marks(
+            len(phase.pages), len(phase.requests), len(phase.cookie_writes), len(phase.socket_messages)
+        )
         await self._go(url, referer)
         await self._stir()
         await self.settle()
@@ -123,10 +126,13 @@ class Tab:
     async def settle(self, patience: float = PATIENCE_SECONDS) -> None:
         """Waits for the page's requests, and its timers of up to `patience` seconds. Then notes the jar."""
         await settle(self.page, self._recording, patience)
+        settled = time.time()
         self.phase.jar = [cookie_from(entry) for entry in await self.context.cookies()]
         with suppress(playwright.Error):  # the page has moved on
             found = await self.page.evaluate(script("tc_string"), TCF_MILLISECONDS)
             self.phase.tc_string = valid_text(found) if isinstance(found, str) and found else None
+        if isinstance(self._traffic, ChromiumTraffic):
+            self._traffic.add_unannounced(before=settled)
 
     async def snapshot(self) -> Page:
         """The document as it stands now."""

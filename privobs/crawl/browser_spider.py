@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from privobs.browser.pool import Browsers
 
-SITES_A_CORE = 3
+SITES_AT_ONCE = min(3 * (os.cpu_count() or 1), 12)  # one process cannot follow more tabs
 ATTEMPTS = 2
 COMPONENTS: dict[str, dict[str, str | int]] = {
     "DOWNLOAD_HANDLERS_BY_NAME": {HANDLER: "privobs.crawl.tab_handler.TabHandler"},
@@ -44,7 +44,7 @@ class BrowserSpider(StudySpider):
     def update_settings(cls, settings: BaseSettings) -> None:
         for name, added in COMPONENTS.items():
             settings.set(name, settings.getdict(name) | added, "spider")
-        settings.set("PRIVOBS_SITES_AT_ONCE", min(SITES_A_CORE * (os.cpu_count() or 1), 12), "spider")
+        settings.set("PRIVOBS_SITES_AT_ONCE", SITES_AT_ONCE, "spider")
         super().update_settings(settings)
 
     def prepare(self) -> None:

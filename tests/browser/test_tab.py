@@ -1,0 +1,169 @@
+"""What a tab records, against what the server received."""
+
+import asyncio
+import json
+import shutil
+from collections import Counter
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+from aiohttp import web as aioweb
+
+from privobs.browser import recording
+from privobs.browser.har import to_har
+from privobs.browser.observations import Observations
+from privobs.browser.profiles import Profile
+from privobs.demo.server import Reply
+from tests.support.tabs import browsers_on
+
+THIRD_PARTY = "Path=/; Secure; SameSite=None"
+SCRIPT = "text/javascript"
+BUSY_PAGE = """<script src="https://t.test/cached.js"></script><iframe src="https://frame.test/"></iframe>
+<img src="https://t.test/hop"><img src="https://t.test/not-an-image"><script>
+document.cookie = "own=1; Max-Age=999999999";
+fetch("https://t.test/fetch", {credentials: "include", mode: "no-cors"});
+new Worker("/worker.js");
+</script>"""
+
+
+def serve_busy_page(web):
+    cookies = [f"uid=1; Domain=t.test; {THIRD_PARTY}", f"chip=2; {THIRD_PARTY}; Partitioned", "lax=3"]
+    headers = {"Set-Cookie": cookies, "Cache-Control": "max-age=9999"}
+    web.page("//site.test/", BUSY_PAGE)
+    web.page(
+        "//site.test/worker.js", Reply('fetch("https://w.t.test/", {credentials: "include"})', content_type=SCRIPT)
+    )
+    web.page("//frame.test/", '<img src="https://t.test/framed">')
+    web.page("//t.test/cached.js", Reply(content_type=SCRIPT, headers=headers))
+    web.page("//t.test/hop", Reply(status=302, headers={"Location": "/end", "Set-Cookie": f"hop=4; {THIRD_PARTY}"}))
+    web.page("//t.test/not-an-image", Reply('{"a": 1}', content_type="application/json"))
+    web.page("//t.test/*", Reply())
+    web.page("//w.t.test/", Reply())
+
+
+def received(web):
+    visits = (each for each in web.requests if each.path != "/favicon.ico")
+    return Counter((each.url, frozenset(each.cookies.items())) for each in visits)
+
+
+def recorded(tab):
+    requests = (each for phase in tab.observations.phases for each in phase.requests if "favicon" not in each.url)
+    return Counter((each.url, frozenset((c.name, c.value) for c in each.cookies)) for each in requests)
+
+
+@pytest.mark.parametrize(
+    ("engine", "program"),
+    [("chromium", "chromium-headless-shell"), ("chromium", "chromium"), ("firefox", "firefox-esr")],
+)
+async def test_the_cookies_recorded_are_those_that_the_server_received(web, engine, program):
+    serve_busy_page(web)
+    async with browsers_on(web) as (browsers, _), browsers.tab(Profile(program, shutil.which(program), engine)) as tab:
+        for name in ("first", "second"):
+            await tab.leave()
+            tab.begin(name)
+            await tab.load("https://site.test/")
+    assert recorded(tab) == received(web)
+    second = {request.url: request for request in tab.phase.requests}
+    assert {cookie.name for cookie in second["https://t.test/cached.js"].cookies} >= {"uid", "chip", "hop"}
+    assert "lax=3" in second["https://t.test/cached.js"].set_cookies
+    framed = second["https://t.test/framed"]
+    assert (framed.page_url, framed.frame_url, framed.in_main_frame) == (
+        "https://site.test/",
+        "https://frame.test/",
+        False,
+    )
+    assert [write.text for write in tab.phase.cookie_writes] == ["own=1; Max-Age=999999999"]
+
+
+async def test_bodies_survive_storage_and_make_a_har_file(web):
+    web.page(
+        "//site.test/",
+        """<script>navigator.sendBeacon("/blob", new Blob([new Uint8Array([0, 255])]));
+        navigator.sendBeacon("/text", "é");
+        document.cookie = "odd=\\ud800"; document.title = "\\ud800"</script>""",
+    )
+    async with browsers_on(web) as (browsers, profile), browsers.tab(profile) as tab:
+        await tab.load("https://site.test/")
+    bodies = {request.url: request.body for request in tab.phase.requests}
+    assert bodies == {request.url: request.body for request in web.requests}
+    assert bodies["https://site.test/blob"] == b"\0\xff"
+    assert Observations.from_json(tab.observations.to_json()) == tab.observations
+    assert [entry["request"]["url"] for entry in json.loads(to_har(tab.phase))["log"]["entries"]] == list(bodies)
+
+
+async def test_websocket_messages_are_recorded():
+    heard = []
+
+    async def answer(request):
+        if request.path == "/":
+            script = 'const s = new WebSocket("/s"); s.onopen = () => { s.send("hi"); s.send(new Uint8Array([255])) }'
+            return aioweb.Response(text=f"<script>{script}</script>", content_type="text/html")
+        socket = aioweb.WebSocketResponse()
+        await socket.prepare(request)
+        heard.extend([(await socket.receive()).data for _ in range(2)])
+        return socket
+
+    runner = aioweb.ServerRunner(aioweb.Server(answer))
+    await runner.setup()
+    await aioweb.TCPSite(runner, "127.0.0.1", 0).start()
+    site = SimpleNamespace(address=f"127.0.0.1:{runner.addresses[0][1]}")
+    async with browsers_on(site) as (browsers, profile), browsers.tab(profile) as tab:
+        await tab.load("http://site.test/")
+    await runner.cleanup()
+    assert heard == ["hi", b"\xff"]
+    assert [message.payload for message in tab.phase.socket_messages] == [b"hi", b"\xff"]
+
+
+async def test_late_requests_are_waited_for_however_they_are_put_off(web):
+    ways = {
+        "timeout": "setTimeout(hit, 2000)",
+        "chain": "setTimeout(() => setTimeout(hit, 300), 1000)",
+        "interval": "let n = 0; const id = setInterval(() => ++n == 2 && (clearInterval(id), hit()), 600)",
+        "text": "setTimeout('hit()', 1500)",
+        "frames": "const wait = () => performance.now() > 1500 ? hit() : requestAnimationFrame(wait); wait()",
+        "inner": "document.write(`<iframe srcdoc='<script>setTimeout(parent.hit, 1500)<\\/script>'></iframe>`)",
+        "moved": "location.search ? setTimeout(hit, 1500) : setTimeout(() => location.replace('?on'), 100)",
+    }
+
+    async def hits(name):
+        web.page(f"//{name}.test/", f"<body><script>function hit() {{ fetch('/hit') }} {ways[name]}</script>")
+        async with browsers.tab(profile) as tab:
+            await tab.load(f"https://{name}.test/")
+        return any(request.url.endswith("/hit") for request in tab.phase.requests)
+
+    async with browsers_on(web) as (browsers, profile):
+        assert dict(zip(ways, await asyncio.gather(*map(hits, ways)), strict=True)) == dict.fromkeys(ways, True)
+
+
+async def test_scrolling_loads_what_lies_below(web):
+    web.page("//site.test/", '<p style="height:7000px"></p><img loading="lazy" src="/low">')
+    async with browsers_on(web) as (browsers, profile), browsers.tab(profile) as tab:
+        await tab.load("https://site.test/")
+        assert len(web.requests) == 1
+        await tab.scroll()
+    assert tab.phase.requests[-1].url == "https://site.test/low"
+
+
+async def test_a_page_that_floods_is_recorded_up_to_a_limit_and_marked(web, monkeypatch):
+    monkeypatch.setattr(recording, "MAX_BYTES", 100_000)
+    web.page("//site.test/", "<script>for (let n = 0; n < 100; n++) fetch(`/${n}?${'x'.repeat(5000)}`)</script>")
+    async with browsers_on(web) as (browsers, profile), browsers.tab(profile) as tab:
+        await tab.load("https://site.test/")
+    assert tab.phase.truncated
+    assert len(tab.observations.to_json()) < 100_000
+
+
+async def test_the_visitor_looks_ordinary_and_remembers_only_what_it_is_given(web):
+    web.page("//site.test/", "<script>fetch(`/${navigator.webdriver}/${localStorage.n}`); localStorage.n = 1</script>")
+    async with browsers_on(web) as (browsers, profile):
+        async with browsers.tab(profile) as tab:
+            await tab.load("https://site.test/")
+            state = json.loads(json.dumps(await tab.storage_state()))
+        for other, given in ((profile, state), (replace(profile, mobile=True), None)):
+            async with browsers.tab(other, given) as tab:
+                await tab.load("https://site.test/")
+    told = [request for request in web.requests if request.path != "/"]
+    assert [request.path for request in told] == ["/false/undefined", "/false/1", "/false/undefined"]
+    assert "Headless" not in str([request.headers for request in web.requests])
+    assert ["Mobile" in request.headers["user-agent"] for request in told] == [False, False, True]

@@ -1,0 +1,210 @@
+"""Real crawls of small sites, each with one planted behaviour."""
+
+import json
+import threading
+from contextlib import closing
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from privobs.config import Config
+from privobs.demo.server import LocalWeb, Reply
+from privobs.store.database import Database
+from privobs.store.results import list_evidence, read_evidence, run_results
+from tests.support.banners import ACCEPT, REJECT, TRACKER, choices, layer, page, serve_tracker
+from tests.support.crawling import scrapy_crawl
+from tests.support.tcf import CONSENT, serve_tcf_site
+
+BANNER = layer(ACCEPT + REJECT)
+FOUR_FIELDS = ("banner_found", "rejected", "tracking_before_consent", "tracking_after_reject")
+LINKS = """<a href="/a">A</a><a href="/a?again">A</a><a href="/private">P</a><a href="/away">Away</a>
+<a href="https://other.test/">Other</a><a href="/file.pdf">File</a>"""
+
+SITES = {
+    "opt-in.test": page(BANNER, "localStorage.consent == 'all' && track()"),
+    "opt-out.test": page(BANNER, "localStorage.consent || (track(), addEventListener('pagehide', () => track()))"),
+    "ignores.test": page(BANNER, "setTimeout(track, 1500); document.cookie = '_ga=GA1.1.5'"),
+    "no-banner.test": page(script="track()"),
+    "harmless.test": page(BANNER, "track('cdn.test'); track('www.google-analytics.com'); track('gum.criteo.com')"),
+    "forgets.test": page(BANNER.replace("choose('none')", "tell('none'); hide()")),
+    "first-load-only.test": page(BANNER, "localStorage.consent = 'assumed'"),
+    "deep.test": page(BANNER + LINKS),
+    "dialogs.test": page(BANNER, "alert('hi'); open('/pop-up'); onbeforeunload = () => 'stay'"),
+    "moves.test": "<script>setTimeout(() => location.replace('https://opt-in.test/?moved'), 100)</script>",
+    "download.test": Reply(b"PK", content_type="application/zip"),
+    "broken.test": Reply("Sorry", 500),
+    "challenge.test": Reply("<title>Just a moment...</title>", 403),
+    "closed.test": page(BANNER),
+    "to-excluded.test": Reply(status=302, headers={"Location": "https://excluded.test/"}),
+}
+
+
+def crawl(web, folder, domains, arguments=None, **settings):
+    settings = {"PRIVOBS_SITE_SECONDS": 300, "DOWNLOAD_DELAY": 0, **settings}
+    return scrapy_crawl(web, folder, "cookies", domains, {"lists": "builtin", **(arguments or {})}, settings)
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cookies")
+    (folder / "excluded.txt").write_text("excluded.test")
+    with LocalWeb() as web:
+        for domain, answer in SITES.items():
+            web.page(f"//{domain}/", answer)
+        serve_tracker(web)
+        serve_tracker(web, "cdn.test")
+        serve_tracker(web, "gum.criteo.com", cookie="optout=1")
+        web.page("//excluded.test/", page(BANNER))
+        web.page("//closed.test/robots.txt", "User-agent: *\nDisallow: /")
+        web.page("//deep.test/robots.txt", "User-agent: *\nDisallow: /private")
+        web.page("//deep.test/a", page('<a href="/deeper">Deeper</a>', "track()"))
+        web.redirect("//deep.test/away", "https://other.test/landed")
+        web.page("//other.test/landed", page(script="track('cm.g.doubleclick.net')"))
+        serve_tcf_site(web, "tcf.test", vendor="", initial=CONSENT, on_reject=CONSENT)
+        domains = [*SITES, "tcf.test", "nowhere.invalid"]
+        rows = crawl(web, folder, domains, {"depth": 1}, PRIVOBS_EXCLUDE=folder / "excluded.txt")
+    return SimpleNamespace(rows=rows, web=web, data=folder / "data")
+
+
+def stored(data, run_id):
+    with closing(Database(Config(data_dir=data))) as database:
+        return {result.item["domain"]: result for result in run_results(database, run_id)}
+
+
+@pytest.mark.parametrize(
+    ("domain", "fields", "verdict", "breaches"),
+    [
+        ("opt-in.test", (True, True, False, False), "opt_in", (False, False)),
+        ("opt-out.test", (True, True, True, False), "opt_out_only", (True, False)),
+        ("ignores.test", (True, True, True, True), "ignores_refusal", (True, True)),
+        ("no-banner.test", (False, False, True, None), "tracks_unrefused", (True, None)),
+        ("harmless.test", (True, True, False, False), "opt_in", (False, False)),
+        ("first-load-only.test", (True, False, False, None), "no_tracking", (False, None)),
+        ("dialogs.test", (True, True, False, False), "opt_in", (False, False)),
+        ("moves.test", (True, True, False, False), "opt_in", (False, False)),
+    ],
+)
+def test_each_behaviour_gets_its_verdict(run, domain, fields, verdict, breaches):
+    row = run.rows[domain]
+    assert tuple(row[key] for key in FOUR_FIELDS) == fields
+    assert (row["verdict"], row["breaches_gdpr"], row["breaches_ccpa"], row["error"]) == (verdict, *breaches, None)
+
+
+@pytest.mark.parametrize(
+    ("domain", "status"),
+    [
+        ("download.test", "BAD_CONTENT_TYPE"),
+        ("broken.test", "HTTP_ERROR"),
+        ("challenge.test", "BLOCKED"),
+        ("closed.test", "ROBOTS_DISALLOWED"),
+        ("to-excluded.test", "EXCLUDED"),
+        ("nowhere.invalid", "DNS_ERROR"),
+    ],
+)
+def test_a_site_that_did_not_load_is_not_judged(run, domain, status):
+    row = run.rows[domain]
+    assert [row["index_status"], *(row[key] for key in FOUR_FIELDS)] == [status, None, None, None, None]
+
+
+def test_the_cookies_counted_are_those_that_the_tracker_received(run):
+    row = run.rows["ignores.test"]
+    hits = [each for each in run.web.requests if each.host == TRACKER and "ignores" in each.headers["referer"]]
+    assert [len(hit.cookies) for hit in hits] == [
+        row[f"tracking_cookies_{name}"] for name in ("first", "normal", "after_reject")
+    ]
+    assert (row["tracking_cookies_first"], row["tracking_cookies_persisted"]) == (0, 1)
+    assert row["tracking_cookies"] == [
+        {
+            "name": "uid",
+            "domain": TRACKER,
+            "category": "targeting",
+            "runs": ["normal", "after_reject"],
+            "sent_to": hits[-1].url,
+        }
+    ]
+    assert [cookie["name"] for cookie in row["first_party_tracking_cookies"]] == ["_ga"]
+    assert "builtin" in row["lists"]
+
+
+def test_a_refusal_is_made_once_even_if_the_site_forgets_it(run):
+    assert choices(run.web, "forgets.test") == ["none"]
+    assert (run.rows["forgets.test"]["refusal_kept"], run.rows["opt-in.test"]["refusal_kept"]) == (False, True)
+
+
+def test_inner_pages_are_loaded_once_a_run_with_their_referer(run):
+    loads = [
+        each
+        for each in run.web.requests
+        if each.host == "deep.test" and each.path not in ("/", "/robots.txt", "/chose")
+    ]
+    assert [each.path for each in loads] == ["/account", "/a", "/away", "/a", "/a"]
+    assert {each.headers["referer"] for each in loads} == {"https://deep.test/"}
+    row = run.rows["deep.test"]
+    assert (row["pages"], row["tracking_cookies_a_page_normal"], row["tracker_hosts"]) == (2, 0.5, [TRACKER])
+
+
+def test_consent_that_is_stored_before_a_choice_or_against_it_is_caught(run):
+    row = run.rows["tcf.test"]
+    assert (row["consent_stored_before_choice"], row["consent_stored_against_choice"]) == (True, True)
+    assert row["tcf"]["after_reject"]["purposes"] == list(range(1, 12))
+    assert run.rows["opt-in.test"]["consent_stored_before_choice"] is None
+
+
+def test_evidence_is_kept_and_explained(run, privobs, monkeypatch):
+    result = stored(run.data, 1)["ignores.test"]
+    with closing(Database(Config(data_dir=run.data))) as database:
+        names = {file.name for file in list_evidence(database, result.id)}
+        har = json.loads(read_evidence(database, result.id, "after_reject.har").body)
+    assert names >= {"first.har", "normal.har", "before-click.jpg", "after-click.jpg", "observations.json"}
+    assert "uid" in [cookie["name"] for entry in har["log"]["entries"] for cookie in entry["request"]["cookies"]]
+    monkeypatch.setenv("PRIVOBS_DATA_DIR", str(run.data))
+    explanation = privobs("explain", "ignores.test").stdout
+    assert "Reject all" in explanation
+    assert f"uid of {TRACKER}" in explanation
+
+
+def test_rejudging_makes_a_new_run_and_keeps_the_old(run, privobs, monkeypatch, tmp_path):
+    monkeypatch.setenv("PRIVOBS_DATA_DIR", str(run.data))
+    (tmp_path / "mine.txt").write_text("cdn.test\n")
+    assert "1 of 17 verdicts changed" in privobs("rejudge", "1", "--lists", "builtin,mine.txt").stdout
+    old, new = stored(run.data, 1), stored(run.data, 2)
+    assert (old["harmless.test"].item["verdict"], new["harmless.test"].item["verdict"]) == ("opt_in", "ignores_refusal")
+    assert new["ignores.test"].item | {"lists": None} == old["ignores.test"].item | {"lists": None}
+    assert "mine.txt" in new["harmless.test"].item["lists"]
+    assert "no tracker list" in privobs("rejudge", "1", "--lists", "typo", check=False).stderr
+
+
+def test_a_signal_takes_the_place_of_the_click(web, tmp_path):
+    serve_tracker(web)
+    serve_tcf_site(web, "obeys.test", "data.purpose.consents[1] && track()", initial=CONSENT)
+    web.page("//no-tcf.test/", page(BANNER))
+    rows = crawl(web, tmp_path, ["obeys.test", "no-tcf.test"], {"consent": "tcf"})
+    assert [rows["obeys.test"][key] for key in ("verdict", "consent_signal", "clicks")] == ["opt_out_only", "tcf", []]
+    assert (rows["no-tcf.test"]["rejected"], rows["no-tcf.test"]["refusal_problem"]) == (
+        False,
+        "the site has no __tcfapi",
+    )
+    assert choices(web, "obeys.test") == choices(web, "no-tcf.test") == []
+
+
+def test_a_page_that_never_ends_costs_only_its_own_deadline(web, tmp_path):
+    web.page("//endless.test/", page(script="onload = () => setTimeout(() => { for (;;); })"))
+    web.page("//reloads.test/", page(script="setTimeout(() => location.reload(), 300)"))
+    rows = crawl(web, tmp_path, ["endless.test", "reloads.test"], PRIVOBS_SITE_SECONDS=1)
+    assert [(row["index_status"], row["verdict"]) for row in rows.values()] == [("TIMEOUT", None)] * 2
+
+
+def test_a_visit_whose_browser_dies_is_made_again(web, tmp_path):
+    once = threading.Lock()
+
+    def kill_the_browser(request):
+        if once.acquire(blocking=False):
+            for process in psutil.Process().children(recursive=True):
+                if process.name().startswith("chromium") and "--remote-debugging-pipe" in process.cmdline():
+                    process.kill()
+        return Reply(page(BANNER))
+
+    web.page("//a.test/", kill_the_browser)
+    assert crawl(web, tmp_path, ["a.test"])["a.test"]["verdict"] == "opt_in"
+    assert "'browser/lost': 1" in (tmp_path / "crawl.log").read_text()
