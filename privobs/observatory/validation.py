@@ -77,10 +77,9 @@ def _row(run: Run, item: dict[str, Any], key: str, question: str) -> list[Any]:
 def score_sheet(database: Database, path: Path) -> Validation:
     """Only `truth` is read from the sheet. What the run found comes from the database."""
     records = list(read_records(path, required=["run", "domain", "measurement", "truth"]))
-    references = {record.values.get("run", "").strip() for record in records} - {""}
-    if len(references) != 1:
-        raise PrivobsError(f"The `run` column of {path} must name one run, as `privobs validate RUN -o` wrote it.")
-    run = find_run(database, references.pop())
+    if not (reference := next(filter(None, (_cell(record, "run") for record in records)), None)):
+        raise PrivobsError(f"{path} has no row that names a run. Draw a sheet with `privobs validate RUN -o FILE`.")
+    run = find_run(database, reference)
     answers: dict[tuple[str, str], str] = {}
     outcomes: dict[str, dict[str, Counter[tuple[bool, str]]]] = defaultdict(lambda: defaultdict(Counter))
     for record in records:
@@ -96,22 +95,25 @@ def score_sheet(database: Database, path: Path) -> Validation:
                 outcomes[key][lang][item[key], truth] += 1
     if not answers:
         raise PrivobsError(f"{path} has no labels yet. Write yes or no in its `truth` column.")
-    unlabelled = sum(not ANSWERS[_written(record)] for record in records)
+    unlabelled = sum(not ANSWERS[_cell(record, "truth")] for record in records)
     return Validation(run.id, list(_scores(outcomes)), unlabelled)
 
 
-def _written(record: Record) -> str:
-    return " ".join(record.values.get("truth", "").casefold().split()).rstrip(".")
+def _cell(record: Record, column: str) -> str:
+    """pandas saves whole numbers as 1.0 in a column that has gaps."""
+    return " ".join(record.values.get(column, "").casefold().split()).removesuffix(".0").rstrip(".")
 
 
 def _read(database: Database, run: Run, record: Record) -> tuple[dict[str, Any], str, str]:
-    if _written(record) not in ANSWERS:
+    if _cell(record, "run") not in ("", str(run.id)):
+        raise PrivobsError(f"The sheet is of run {run.id}, but this row has {record.values['run']!r} under `run`.")
+    if _cell(record, "truth") not in ANSWERS:
         raise PrivobsError(f"Write yes, no or {WRONG_PAGE} under `truth`, or nothing; not {record.values['truth']!r}.")
     domain, key = clean_domain(record.values.get("domain", "")), record.values.get("measurement", "").strip()
     item = find_item(database, run.id, domain)
     if item is None or not isinstance(item.get(key), bool):
         raise PrivobsError(f"Run {run.id} did not measure {key!r} on {domain}. Is this the database it came from?")
-    return item, key, ANSWERS[_written(record)]
+    return item, key, ANSWERS[_cell(record, "truth")]
 
 
 def _scores(outcomes: dict[str, dict[str, Counter[tuple[bool, str]]]]) -> Iterator[Score]:

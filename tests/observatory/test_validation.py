@@ -17,7 +17,7 @@ CASES = [
     ("de", True, " Yes "),
     ("de", True, "nein"),
     ("de", False, "TRUE"),
-    ("de", False, "y"),
+    ("de", False, "1.0"),
     ("de", False, ""),
 ]
 TRUTH = {f"site-{number}.test": truth for number, (_, _, truth) in enumerate(CASES)}
@@ -67,6 +67,7 @@ def test_a_sheet_that_cannot_be_scored_names_the_line(run, tmp_path):
         command("validate", sheet)
     for rows, cause in (
         ([[1, "site-0.test", "pp_found", "maybe"]], "line 2: Write yes, no"),
+        ([[run_id, "site-0.test", "pp_found", "no"] for run_id in (1.0, 2)], "line 3: The sheet is of run 1"),
         ([[1, "blocked.test", "pp_found", "no"]], "line 2: Run 1 did not measure"),
         ([[1, "site-0.test", "pp_found", answer] for answer in ("yes", "no")], "line 3: An earlier row"),
     ):

@@ -26,7 +26,7 @@ CONTENTS = (
     Field("declarations/<domain>.json", "json", "Where the site's documents were last seen"),
     Field("name", "text", "In a declaration: the site as listed"),
     Field("fetch", "text", "In a declaration: the document's address"),
-    Field("select", "text", "In a declaration: always `body`. Narrow it, since privobs needs no selector to export"),
+    Field("select", "text", "In a declaration: always `body`, since privobs uses no selectors. Narrow it"),
 )
 
 
