@@ -1,11 +1,10 @@
 """Reads what a site declares to its consent platform, and visits it with no choice, a refusal and consent."""
 
 import asyncio
-import os
 from functools import partial
 
 from privobs.browser.inner_pages import Step
-from privobs.crawl.browser_spider import SITES_A_CORE, BrowserSpider
+from privobs.crawl.browser_spider import SITES_AT_ONCE, BrowserSpider
 from privobs.crawl.browsing import Browsing
 from privobs.crawl.consent_modes import reenter
 from privobs.crawl.visit import Visit
@@ -28,7 +27,6 @@ from privobs.tracking.declared_cookies import Declarations
 from privobs.tracking.violations import Majority
 
 DEPTH = 2
-MAX_TABS = 12
 SECONDS_A_PAGE = 15
 
 
@@ -41,7 +39,7 @@ class CookieblockSpider(BrowserSpider):
 
     async def set_up(self) -> None:
         await super().set_up()
-        self.tabs = asyncio.Semaphore(min(SITES_A_CORE * (os.cpu_count() or 1), MAX_TABS))
+        self.tabs = asyncio.Semaphore(SITES_AT_ONCE)
 
     async def browse(self, visit: Visit) -> None:
         landing = await visit.open_landing()
