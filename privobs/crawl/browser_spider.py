@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
     from privobs.browser.pool import Browsers
 
-SITES_AT_ONCE = min(3 * (os.cpu_count() or 1), 12)  # one process cannot follow more tabs
+SITES_A_CORE = 3
+SITES_AT_ONCE = min(SITES_A_CORE * (os.cpu_count() or 1), 12)  # one process cannot follow more tabs
 ATTEMPTS = 2
 COMPONENTS: dict[str, dict[str, str | int]] = {
     "DOWNLOAD_HANDLERS_BY_NAME": {HANDLER: "privobs.crawl.tab_handler.TabHandler"},
