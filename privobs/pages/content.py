@@ -44,7 +44,8 @@ class Content:
 
     @cached_property
     def headings(self) -> list[str]:
-        return [text for node in self.root.css(HEADINGS)[:200] if (text := words_of(node))]
+        """The first few."""
+        return [text for node in self.root.css(HEADINGS)[:12] if (text := words_of(node))]
 
     @cached_property
     def word_count(self) -> int:
@@ -91,7 +92,7 @@ def readable_body(tree: LexborHTMLParser) -> LexborNode:
         node.decompose(recursive=False)
     for node in body.css(CONTAINERS):
         attrs = node.attrs
-        role = role_of(f" {attrs.sget('id')} {attrs.sget('class')} "[:300])
+        role = role_of(f"{attrs.sget('id')} {attrs.sget('class')}"[:300])
         if role:
             attrs[ROLE] = role
     for node in still_in(body, f"[{ROLE}=consent]"):
@@ -101,16 +102,26 @@ def readable_body(tree: LexborHTMLParser) -> LexborNode:
 
 def still_in(body: LexborNode, selector: str) -> Iterator[LexborNode]:
     """The matches, less those inside one that was dropped meanwhile. Each costs a pass, so the deepest are left."""
+    top = body.mem_id
     for node in body.css(selector):
-        if any(outer.mem_id == body.mem_id for outer in islice(ancestors(node), MAX_DESCENT)):
+        outer, depth = node.parent, 0
+        while outer and outer.mem_id != top and depth < MAX_DESCENT:
+            outer, depth = outer.parent, depth + 1
+        if outer and depth < MAX_DESCENT:
             yield node
 
 
 @lru_cache(maxsize=4096)
 def role_of(names: str) -> str | None:
     """What an element's id and class suggest that it is. Sites repeat their class names, hence the cache."""
-    names = names.lower()
-    return next((role for role, pattern in NAMES.items() if pattern.search(names)), None)
+    roles = set(map(role_of_name, names.split()))
+    return next((role for role in NAMES if role in roles), None)
+
+
+@lru_cache(maxsize=8192)
+def role_of_name(name: str) -> str | None:
+    name = f" {name.lower()} "
+    return next((role for role, pattern in NAMES.items() if pattern.search(name)), None)
 
 
 def drop_dialog(node: LexborNode) -> None:
@@ -138,7 +149,7 @@ def main_content(readable: LexborNode) -> Content:
     drop_unless_vital(body, (node for node in still_in(body, FRAME) if node.mem_id not in notes))
     drop_surroundings(body)
     for node in still_in(body, f"[{ROLE}=menu],[{ROLE}=frame]"):
-        if prose_size(node) < 0.5 * size(node) and not has_paragraph(node):
+        if not has_paragraph(node) and prose_size(node) < 0.5 * size(node):
             node.decompose(recursive=False)
     drop_unless_vital(body, still_in(body, f"[{ROLE}=frame]"))
     return Content(body)
@@ -146,42 +157,57 @@ def main_content(readable: LexborNode) -> Content:
 
 def drop_unless_vital(body: LexborNode, nodes: Iterable[LexborNode]) -> None:
     """Spares an element that holds much of the prose, and the long ones if together they hold most of it."""
-    total, long = None, []
+    wordy = []
     for node in nodes:
-        total = prose_size(body) if total is None else total
-        prose = prose_size(node) if size(node) > min(LONG, 0.3 * total) else 0
-        if prose <= min(LONG, 0.3 * total):
+        if size(node) > PARAGRAPH and (prose := prose_size(node)) > PARAGRAPH:
+            wordy.append((node, prose))
+        else:
             node.decompose(recursive=False)
-        elif prose < 0.3 * total:
-            long.append((node, prose))
-    if total and sum(prose for _, prose in long) < 0.5 * total:
-        for node, _ in long:
+    total = prose_size(body) if wordy else 0
+    are_the_page = sum(prose for _, prose in wordy if LONG < prose < 0.3 * total) > 0.5 * total
+    for node, prose in wordy:
+        if prose < 0.3 * total and not (are_the_page and prose > LONG):
             node.decompose(recursive=False)
 
 
 def drop_surroundings(body: LexborNode) -> None:
     """Follows the child that holds most of the prose, and at each step drops those beside it that say nothing."""
-    node, total = body, prose_size(body)
+    node = body
+    total = prose = prose_size(body)
     main = max(body.css(MAIN)[:8], key=size, default=None)
     around_main = {outer.mem_id for outer in ancestors(main)} if main and prose_size(main) > 0.7 * total else set()
     for _ in range(MAX_DESCENT):
-        children = [child for child in node.iter() if child.is_element_node and size(child)]
+        children = list(islice(filter(has_text, node.iter()), MAX_CHILDREN + 1))
         if not 0 < len(children) <= MAX_CHILDREN:
             return
-        sizes = [prose_size(child) for child in children] if len(children) > 1 else [total]
-        place = sizes.index(max(sizes))
+        sizes = prose_sizes(children, prose - len(node.text(deep=False, skip_empty=True)))
+        place = sizes.index(prose := max(sizes))
         largest = children[place]
         for number, child in enumerate(children):
-            if number != place and sizes[number] > max(LONG, 0.5 * sizes[place]) and repeats(child, largest):
+            if number != place and sizes[number] > max(LONG, 0.5 * prose) and repeats(child, largest):
                 child.decompose(recursive=False)
                 total -= sizes[number]
         outside_main = node.mem_id in around_main
-        if not outside_main and (largest.tag in TEXT_TAGS or sizes[place] < 0.6 * total):
+        if not outside_main and (largest.tag in TEXT_TAGS or prose < 0.6 * total):
             return
         for number, child in enumerate(children):
-            if number != place and not belongs(child, before=number < place, outside_main=outside_main):
+            if number != place and not belongs(child, sizes[number], before=number < place, outside_main=outside_main):
                 child.decompose(recursive=False)
         node = largest
+
+
+def has_text(node: LexborNode) -> bool:
+    """Stops at the first word, where `size` would copy them all."""
+    return any(inner.is_text_node and not inner.is_empty_text_node for inner in node.traverse(include_text=True))
+
+
+def prose_sizes(siblings: list[LexborNode], together: int) -> list[int]:
+    """The longest is not measured but gets the rest, so that a descent does not count the same links at each level."""
+    if len(siblings) == 1:
+        return [together]
+    longest = max(siblings, key=size)
+    sizes = [0 if sibling is longest else prose_size(sibling) for sibling in siblings]
+    return [together - sum(sizes) if sibling is longest else own for sibling, own in zip(siblings, sizes, strict=True)]
 
 
 def ancestors(node: LexborNode) -> Iterator[LexborNode]:
@@ -189,9 +215,9 @@ def ancestors(node: LexborNode) -> Iterator[LexborNode]:
         yield (node := parent)
 
 
-def belongs(node: LexborNode, *, before: bool, outside_main: bool) -> bool:
+def belongs(node: LexborNode, prose: int, *, before: bool, outside_main: bool) -> bool:
     """Whether an element beside the bulk of the text is part of it, as a title, an introduction or an annex is."""
-    is_mostly_prose = prose_size(node) > 0.5 * size(node)
+    is_mostly_prose = prose > 0.5 * size(node)
     if outside_main:
         return before and is_mostly_prose and bool(node.css_first("h1"))
     if node.tag in TEXT_TAGS:

@@ -39,7 +39,7 @@ def container(title: LexborNode) -> LexborNode | None:
 def enclosure(title: LexborNode, selector: str) -> LexborNode | None:
     """The modal, tab or fold whose title this is: the nearest that holds more than its own header."""
     box = container(title)
-    for node in islice((box, *ancestors(box)), 3) if box else ():
+    for node in (box, *islice(ancestors(box), 2)) if box else ():
         if node.tag != "body" and (first := node.css_first(selector)) and is_same(first, node):
             return node if words_of(title)[:MAX_TITLE] in words_of(node)[: 3 * MAX_TITLE] else None
     return None

@@ -12,6 +12,7 @@ from urllib.parse import quote, urljoin
 from html2text import HTML2Text
 from selectolax.lexbor import LexborNode
 
+from privobs.pages.content import has_text
 from privobs.pages.formats import within_limit
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -24,6 +25,7 @@ BLOCKS = {
     *("br", "summary", "table", "td", "th", "tr"),
 }
 EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
+MEANINGFUL = {"a", *BLOCKS, *EMPHASIS}
 LINK_SCHEMES = ("http://", "https://", "mailto:", "tel:")
 MAX_INDENT = 8  # levels of lists and quotations
 MAX_ROWS, MAX_COLUMNS = 5000, 30  # a larger table is written as paragraphs
@@ -34,7 +36,6 @@ MAX_URL = 2000
 
 MARKUP = re.compile(r"[\\`*<\[\]]")
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\ufeff\u202a-\u202e\u2066-\u2069]")
-SPECIAL = re.compile(f"[{MARKUP.pattern[1:-1]}{UNPRINTABLE.pattern[1:-1]}]")
 LINE_MARKUP = re.compile(r"\d+(?=[.)](?: |$))|(?=[#>]|[-+](?: |$)|[-=~_]{2})")
 
 Step = LexborNode | Callable[[], object]
@@ -49,8 +50,10 @@ def markdown_of(root: LexborNode, base_url: str) -> str:
 
 def plain_markdown(text: str) -> str:
     """Text on one line, with no character that would make a tag or a link, or that steers a terminal."""
-    words = " ".join(text.split())
-    return MARKUP.sub(r"\\\g<0>", UNPRINTABLE.sub("", words)) if SPECIAL.search(words) else words
+    if not text.isprintable():
+        text = UNPRINTABLE.sub("", " ".join(text.split()))
+    text = " ".join(text.split()) if "  " in text else text.strip()
+    return MARKUP.sub(r"\\\g<0>", text) if MARKUP.search(text) else text
 
 
 class Writer(HTML2Text):
@@ -73,12 +76,19 @@ class Writer(HTML2Text):
             if not isinstance(step, LexborNode):
                 step()
             elif (tag := step.tag) == "-text":
-                self.text(step.text_content or "")
+                if step.is_empty_text_node and not self.preformatted:
+                    self.space = True
+                else:
+                    self.text(step.text_content or "")
             elif tag == "table" and not self.inside and (rows := data_rows(step)):
                 self.table(step, rows)
-            elif tag != "-comment":
-                self.element(step, tag or "")
-                steps.extend(reversed(list(step.iter(include_text=True))))
+            else:
+                if tag in MEANINGFUL:
+                    self.element(step, tag)
+                child = step.last_child
+                while child:
+                    steps.append(child)
+                    child = child.prev
 
     def text(self, text: str) -> None:
         if self.preformatted and not self.inside and "\n" in text:
@@ -185,10 +195,6 @@ class Writer(HTML2Text):
             if not number:
                 steps += [partial(self.put, "|" + " --- |" * width), self.pbr]
         self.steps.extend(reversed([*steps, partial(self.inside.remove, "cell"), self.paragraph]))
-
-
-def has_text(node: LexborNode) -> bool:
-    return bool(node.text().strip())
 
 
 def is_one_line(node: LexborNode) -> bool:

@@ -49,7 +49,7 @@ CONFIRMED = 0.6
 SHORTEST = {"privacy": 300, "terms": 300, "cookies": 300, "imprint": 60}  # characters
 LONGEST_CLAUSE = 2000  # under another document's title, a section up to this size is a clause of it
 LARGE_SHARE = 0.15
-SLICE, MAX_SLICES = 2000, 12
+SLICE, MAX_SLICES = 2000, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,19 +87,21 @@ def document_in(page: Page, kind: str) -> Page | None:
     """The page if it is this document and no other, or the part of it that is, or None."""
     parts = _parts.setdefault(page, {})
     if kind not in parts:
-        parts[kind] = Outline(page).part(kind)
+        parts[kind] = Outline(page, kind).part()
     return parts[kind] or (page if classify(page).kind == kind else None)
 
 
 class Outline:
-    def __init__(self, page: Page) -> None:
-        self.page, self.body, self.whole = page, page.readable, classify(page)
+    def __init__(self, page: Page, kind: str) -> None:
+        self.page, self.kind, self.whole = page, kind, classify(page)
+        # What the main content has dropped matters only if the document is not there.
+        self.body = page.content.root if self.whole.kind == kind else page.readable
         self.titles = list(islice(titles(self.body, self.whole.lang), 4 * MAX_TITLES))
         self.main = next((title for title in self.titles if title.kind == self.whole.kind), None)
 
-    def part(self, kind: str) -> Page | None:
-        own = [title for title in self.titles if title.kind == kind][:MAX_TITLES]
-        if self.whole.kind != kind:
+    def part(self) -> Page | None:
+        own = [title for title in self.titles if title.kind == self.kind][:MAX_TITLES]
+        if self.whole.kind != self.kind:
             return next(filter(None, map(self.holding, own)), None)
         if own and (panel := enclosure(own[0].node, PANELS)) and size(panel) > 0.5 * len(self.page.content.text):
             return self.confirmed(Section(own[0], panel, self.next_document(own[0])))
@@ -200,19 +202,22 @@ class Outline:
 
 def titles(body: LexborNode, lang: str | None) -> Iterator[Title]:
     """The headings, labels and panels that name one kind of document, in the page's order."""
-    seen = set()
-    for node in body.css(f"{HEADINGS},{LABELS},{ANCHORS}")[:MAX_LABELS]:
-        if node.mem_id in seen:
-            continue
-        seen.add(node.mem_id)
-        if size(node) <= 2 * MAX_TITLE:
-            name = text = words_of(node)
+    for node in {node.mem_id: node for node in body.css(f"{HEADINGS},{LABELS},{ANCHORS}")[:MAX_LABELS]}.values():
+        text = node.text(separator=" ", skip_empty=True)
+        if len(text) <= 2 * MAX_TITLE:
+            named = kind_named(text := " ".join(text.split()), lang)
         else:
-            name, text = ID_NOISE.sub(" ", node.id) if node.id and not node.css_first(HEADINGS) else "", ""
-        scores = score_text(name, lang) if 0 < len(name) <= MAX_TITLE else {}
-        named = [kind for kind, score in scores.items() if kind in SHORTEST and score >= TITLE_SCORE]
-        if len(named) == 1 and not any(outer.tag in ("a", "nav", "label") for outer in islice(ancestors(node), 4)):
-            yield Title(node, named[0], rank_of(node), text, scores[named[0]])
+            text, named = "", kind_named(ID_NOISE.sub(" ", node.id), lang) if node.id else None
+        is_title = named and (text or not node.css_first(HEADINGS))
+        if named and is_title and not any(outer.tag in ("a", "nav", "label") for outer in islice(ancestors(node), 4)):
+            yield Title(node, named[0], rank_of(node), text, named[1])
+
+
+def kind_named(name: str, lang: str | None) -> tuple[str, float] | None:
+    """The one kind of document that a title names, with its score."""
+    scores = score_text(name, lang) if 0 < len(name) <= MAX_TITLE else {}
+    named = [(kind, score) for kind, score in scores.items() if kind in SHORTEST and score >= TITLE_SCORE]
+    return named[0] if len(named) == 1 else None
 
 
 def is_consent_notice(panel: LexborNode) -> bool:
