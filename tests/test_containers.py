@@ -4,7 +4,6 @@ import os
 import shlex
 import shutil
 import subprocess
-import tomllib
 
 import typer
 import yaml
@@ -37,5 +36,6 @@ def test_the_services_run_commands_that_exist_and_publish_only_the_web_app_on_lo
 
 
 def test_the_image_is_built_from_every_package():
-    folders = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["package-dir"].values()
+    folders = {file.parent.name for file in ROOT.glob("*/__init__.py")} - {"benchmarks", "tests"}
+    assert {"privobs", "spiders"} <= folders
     assert {f"!{folder}" for folder in folders} <= set((ROOT / ".dockerignore").read_text().splitlines())

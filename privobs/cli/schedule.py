@@ -119,7 +119,7 @@ def start(
     log_until_stopped()
     database, config = open_database(), Config.load()
     run = start_study(database, config, find_scheduled_study(database, study))
-    print(f"Run {run.id} has {run.size:,} sites, from {run.source}.", flush=True)
+    print(f"Run {run.id} has begun, on {run.source}. Sites: {run.size:,}.", flush=True)
     if not wait:
         return
     stays_open = f"Run {run.id} stays open for `privobs scheduler` to finish; `privobs cancel {run.id}` ends it."

@@ -99,7 +99,8 @@ def _run(application: Any, when_listening: Callable[[], None]) -> None:
 
     def observe(event: LogEvent) -> None:
         """Leaves out the line for each request, of which the dispatcher makes several a second."""
-        if event["log_level"] >= LogLevel.warn or event.get("log_namespace", "").startswith("scrapyd"):
+        is_scrapyds = event.get("log_namespace", "").startswith("scrapyd")
+        if event["log_level"] >= (LogLevel.info if is_scrapyds else LogLevel.warn):
             write(event)
 
     service: Any = IService(application)

@@ -1,7 +1,9 @@
 """A run's manifest: all that is needed to repeat it, and none of its secrets, user names or host names."""
 
+import hashlib
 import json
 import re
+import shlex
 import tomllib
 from collections.abc import Iterable
 from datetime import datetime
@@ -16,7 +18,7 @@ from privobs.sites.status import Status
 from privobs.store.database import Database
 from privobs.store.jobs import jobs_of_run
 from privobs.store.runs import Run, find_run
-from privobs.store.study_runs import find_study_run
+from privobs.store.study_runs import StudyRun, find_study_run
 from privobs.store.workers import BROWSERS, distinct_facts
 from privobs.studies.profiles import PROFILE
 
@@ -85,7 +87,7 @@ def run_manifest(database: Database, run: Run) -> Manifest:
         source=_public(crawl.source)[:300],
         list_source=_public(scheduled.list_source) if scheduled else None,
         checksum=crawl.checksum,
-        software=_merged(each["software"] for each in facts),
+        software=_merged(each["software"] for each in facts) | _program(scheduled),
         data=_merged(each["data"] for each in facts),
         images=_merged(each["images"] for each in facts),
         settings=_merged(_public(each["settings"]) for each in facts),
@@ -95,6 +97,14 @@ def run_manifest(database: Database, run: Run) -> Manifest:
         health=run_health(database, run),
     )
     return manifest.model_copy(update={"criteria": _criteria(manifest)})
+
+
+def _program(scheduled: StudyRun | None) -> dict[str, list[str]]:
+    """A checksum, since a command or a compose file may hold secrets."""
+    if not scheduled or not (outside := scheduled.spec.outside):
+        return {}
+    text = outside.compose or shlex.join(outside.command or ())
+    return {"compose file" if outside.compose else "command": [f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"]}
 
 
 def _public(value: Any) -> Any:
@@ -137,7 +147,7 @@ def _in_words(manifest: Manifest) -> dict[str, object]:
     return {
         "run": manifest.run,
         "study": manifest.study,
-        "size": f"{manifest.sites:,}",
+        "size": f"{manifest.sites:,} site{'s' * (manifest.sites != 1)}",
         "source": manifest.source,
         "checksum": manifest.checksum,
         "list_source": manifest.list_source and json.dumps(manifest.list_source),
@@ -151,7 +161,7 @@ def _in_words(manifest: Manifest) -> dict[str, object]:
         if profile
         else "Stateless: each visit starts with no cookies or storage.",
         "locations": locations and locations + ", through a proxy" * manifest.proxied,
-        "browser": browsers and f"{browsers}, headless.",
+        "browser": f"{browsers}, headless." if browsers else "No browser was started." if software else None,
         "data": listed(manifest.data),
         "outcomes": ", ".join(f"{count:,} {status}" for status, count in statuses.items()),
     }

@@ -131,7 +131,7 @@ def start_due_studies(database: Database, config: Config) -> None:
     for study in list_studies(database, due_by=datetime.now(UTC)):
         try:
             run = start_study(database, config, study, on_schedule=True)
-            logger.info("Run %d of %s has %s sites.", run.id, study.name, f"{run.size:,}")
+            logger.info("Run %d of %s has begun. Sites: %s.", run.id, study.name, f"{run.size:,}")
         except ConflictError:
             continue
         except Exception as error:

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from privobs.observatory.compose import ComposeProject
+from privobs.observatory.manifest import run_manifest
 from privobs.observatory.outside import OutsideJob
 from privobs.observatory.studies import cancel_run
 from privobs.store.database import Database
@@ -61,6 +62,8 @@ def test_output_becomes_one_typed_result_a_site(database, config):
     leaks = ended.run.study.measurements[0]
     assert (ended.run.state, leaks.type, leaks.description, leaks.reference) == (State.DONE, "boolean", "It leaks", 0.3)
     assert reported(database, ended.run.id) == output["stats"]
+    manifest = run_manifest(database, ended.run)
+    assert "command" in manifest.software and "Stateless" not in manifest.model_dump_json()
     assert not list((config.data_dir / "outside").iterdir())
 
 

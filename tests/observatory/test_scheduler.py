@@ -145,7 +145,7 @@ def test_with_no_node_a_study_runs_in_local_processes(web, privobs, tmp_path):
         "studies: {monthly: {spider: policies, domain_set: few, schedule: monthly}}"
     )
     privobs("apply", "studies.yaml")
-    assert "Run 1 has 1 site" in privobs("start", "monthly").stdout
+    assert "Run 1 (policies): 1 of 1" in privobs("start", "monthly").stdout
     assert "1, done" in privobs("schedule").stdout
     assert "Spider closed (finished)" in privobs("log").stdout
     manifest = privobs("manifest", "--json").stdout
