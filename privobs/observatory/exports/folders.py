@@ -19,7 +19,7 @@ NOTE = (
     "Each site has a folder `<domain>_<uuid>`. In it, `result.json` has the fields below, where `null` means not"
     " measured, `trail.txt` says how the visit went, and the other files are the evidence that it kept."
 )
-LEFT_OUT = " Files that are not text, such as PDFs and screenshots, cannot be masked and are left out."
+LEFT_OUT = " HTML, PDFs and screenshots cannot be masked reliably, and are left out."
 
 
 def file_name(name: str) -> str:
@@ -43,7 +43,7 @@ def evidence_files(database: Database, run: Run, *, mask: bool = False) -> Itera
 def _masked(kept: Evidence) -> bytes | None:
     if "json" in kept.media_type:
         return json.dumps(mask_value(json.loads(kept.body)), ensure_ascii=False).encode()
-    if not re.match(r"text/|application/xhtml", kept.media_type):
+    if not kept.media_type.startswith(("text/markdown", "text/plain")):
         return None
     encoding, text = html_to_unicode(kept.media_type, kept.body)
     return mask_text(text).encode(encoding, errors="xmlcharrefreplace")

@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 EMAIL = re.compile(
-    r"(?<![\w.+-])[\w.+-]{1,64}(?:@|%40|&#0?64;|&#x40;|&commat;| ?[\[({](?:at|@)[\])}] ?)"
-    r"(?:[\w-]{1,63}(?:\.| ?[\[({]dot[\])}] ?)){1,8}(?!(?:png|jpe?g|gif|webp|svg|avif)\b)[^\W\d_]{2,24}",
+    r"(?<![\w.+-])[\w.+-]{1,64}(?:@|%40| ?\\?[\[({](?:at|@)\\?[\])}] ?)"
+    r"(?:[\w-]{1,63}(?:\.| ?\\?[\[({]dot\\?[\])}] ?)){1,8}(?!(?:png|jpe?g|gif|webp|svg|avif)\b)[^\W\d_]{2,24}",
     re.IGNORECASE,
 )
 # Cloudflare's obfuscation, which anyone can undo.

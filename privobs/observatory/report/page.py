@@ -89,7 +89,7 @@ def _cookie_categories(database: Database, run: Run) -> list[tuple[str, Statisti
     for category, by_phase in sorted(values.items()):
         for phase, total in sites.items():
             counts = by_phase[phase] + Counter({0: total - by_phase[phase].total()})
-            name = f"{category}, {phase} (n = {total:,})".replace("_", " ").capitalize()
+            name = f"{category}, {phase}".replace("_", " ").capitalize()
             rows.append((name, estimate(Field(category, "integer", name), counts, total)))
     return rows
 
@@ -107,5 +107,5 @@ def _unnamed(database: Database, run: Run) -> dict[str, Any] | None:
     if not compared:
         return None
     companies = used.most_common(charts.MOST_GROUPS)
-    rows = [(f"{name} (n = {sites:,})", share(name, unnamed[name], sites)) for name, sites in companies]
+    rows = [(name, share(name, unnamed[name], sites)) for name, sites in companies]
     return {"sites": share("unnamed", with_leads, compared), "companies": rows}

@@ -17,6 +17,7 @@ Figure = dict[str, Any]
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, SKY, ORANGE, VERMILION = "#0072b2", "#56b4e9", "#e69f00", "#d55e00"
+PALE = "rgba(86,180,233,0.6)"
 GRID = "rgba(128,128,128,0.22)"
 CLEAR = "rgba(0,0,0,0)"
 MOST_GROUPS = 12
@@ -82,7 +83,7 @@ def _share_bars(statistics: Sequence[Statistic]) -> dict[str, Any]:
         "name": "This run, with 95% interval",
         "x": [each.value for each in statistics],
         "error_x": _spread(statistics) | {"color": BLUE},
-        "marker": {"color": SKY, "opacity": 0.7},
+        "marker": {"color": PALE},
         "width": 0.6,
     }
 
@@ -93,13 +94,13 @@ def _boxes(statistics: Sequence[Statistic]) -> list[dict[str, Any]]:
     box |= {name: [getattr(each, name) for _, each in rows] for name in ("q1", "median", "q3")}
     means = {"type": "scatter", "mode": "markers", "name": "Mean", "x": [each.value for each in statistics]}
     return [
-        box | {"marker": {"color": BLUE}, "width": 0.6, "whiskerwidth": 0, "hoverinfo": "skip"},
+        box | {"line": {"color": BLUE, "width": 1.3}, "fillcolor": PALE, "width": 0.6, "hoverinfo": "skip"},
         means | _hover(statistics) | {"marker": {"color": ORANGE, "size": 9}},
     ]
 
 
 def statistics_chart(rows: Sequence[tuple[str, Statistic]], references: Sequence[float | None] = ()) -> Figure | None:
-    """Named statistics of one kind, share or number, each in a row. None if there are none."""
+    """Named statistics of one kind, share or number, each in a row with its denominator. None if there are none."""
     if not rows:
         return None
     statistics = [statistic for _, statistic in rows]
@@ -109,21 +110,24 @@ def statistics_chart(rows: Sequence[tuple[str, Statistic]], references: Sequence
         marker = {"color": VERMILION, "symbol": "diamond", "size": 11, "line": {"color": "white", "width": 1}}
         trace = {"type": "scatter", "mode": "markers", "name": PAPER, "x": list(references), "marker": marker}
         data.append(trace | {"hoverinfo": "x+name"})
-    return _rows(data, [name for name, _ in rows], _value_axis(is_share))
+    names = [name if each.is_reported else f"{name} (n\xa0=\xa0{each.measured:,})" for name, each in rows]
+    return _rows(data, names, _value_axis(is_share))
 
 
 def overview_chart(study: Study, summary: Summary, kind: str = "share") -> Figure | None:
     """Every share, or every number, against the original paper's figure."""
     shown = [each for each in summary.statistics.values() if each.kind == kind and each.has_figures]
     measurements = [measurement_of(study, each.key) for each in shown]
-    rows = [(measurement.description, each) for measurement, each in zip(measurements, shown, strict=True)]
+    rows = [
+        (measurement.description.partition(";")[0], each) for measurement, each in zip(measurements, shown, strict=True)
+    ]
     return statistics_chart(rows, [measurement.reference for measurement in measurements])
 
 
 def group_chart(key: str, groups: Sequence[Group]) -> Figure | None:
-    """One share or number in the first twelve groups, each with its denominator."""
+    """One share or number in the first twelve groups."""
     pairs = ((group.title, group.statistics.get(key)) for group in groups)
-    rows = [(f"{name} (n = {each.measured:,})", each) for name, each in pairs if each and each.value is not None]
+    rows = [(name, each) for name, each in pairs if each and each.value is not None]
     return statistics_chart(rows[:MOST_GROUPS])
 
 

@@ -9,6 +9,7 @@ from privobs.observatory.exports.masking import mask_text
         ("Ask anna.k+dpo@mail.fernway.test.", "Ask [e-mail]."),
         ("[Mail](mailto:jörg@bücher.test)", "[Mail](mailto:[e-mail])"),
         ("dpo [at] fernway [dot] test, dpo(at)fernway.test", "[e-mail], [e-mail]"),
+        (r"dpo \[at\] fernway \[dot\] test", "[e-mail]"),
         ("/cdn-cgi/l/email-protection#5a3e2a351a3c3f28", "/cdn-cgi/l/email-protection#"),
         ("Tel.: +49 (0) 30 / 123 456-78, Fax 030 1234567", "Tel.: [phone], Fax [phone]"),
         ("au 01 23 45 67 89 ou 01.23.45.67.89", "au [phone] ou [phone]"),

@@ -15,7 +15,7 @@ from privobs.studies.declaration import Measurement
 from tests.support.archive import SURVEY, blocked, command, month, store_run, surveyed, with_document
 from tests.support.documents import PRIVACY, TERMS
 
-CONTACT = "<p>Write to anna@fernway.test or call +44 20 7946 0958.</p>"
+CONTACT = "<p>Write to anna@fernway.test or call +44&nbsp;20&nbsp;7946&nbsp;0958.</p>"
 
 
 @pytest.fixture
