@@ -14,12 +14,12 @@ OUTER = ("keyword_lists", "middlewares", "models", "pipelines", "spiders")
 LAYERS = (
     {"__init__", "config", "errors", "languages"},
     {"sites"},
-    {"browser", "pages"},
+    {"browser", "demo", "pages"},
     {"policies", "tracking"},
     {"studies"},
     {"store"},
     {"crawl", "observatory", "settings"},
-    {"benchmarks", "demo"},
+    {"benchmarks"},
     {"cli", "__main__"},
 )
 LEVELS = {name: level for level, names in enumerate(LAYERS) for name in names}
