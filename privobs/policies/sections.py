@@ -48,6 +48,7 @@ TITLE_SCORE = 1.4  # a document's name beside the firm's scores this much
 CONFIRMED = 0.6
 SHORTEST = {"privacy": 300, "terms": 300, "cookies": 300, "imprint": 60}  # characters
 LONGEST_CLAUSE = 2000  # under another document's title, a section up to this size is a clause of it
+LONGEST_CHAPTER = 10_000  # and up to this size it may be a document, but is not cut out
 LARGE_SHARE = 0.15
 SLICE, MAX_SLICES = 2000, 6
 
@@ -128,14 +129,13 @@ class Outline:
     def stands_apart(self, section: Section) -> bool:
         """Whether the section is surely no clause of the main document, which must not lose one."""
         title = section.title
-        if title.is_numbered and self.is_lower(title):
-            return False
-        if enclosure(title.node, PANELS) or (self.ranks_only_documents() and not self.is_lower(title)):
-            return True
         if self.main and self.main.rank <= 2 and section.stop and title in self.titles[: self.titles.index(self.main)]:
             return True
-        is_large = sum(map(size, section.nodes())) > LARGE_SHARE * len(self.page.content.text)
-        return title.kind in ("privacy", "terms") and is_large
+        characters = sum(map(size, section.nodes())) if title.kind in ("privacy", "terms") else 0
+        if self.is_lower(title):
+            return characters > LONGEST_CHAPTER and not title.is_numbered
+        is_large = characters > LARGE_SHARE * len(self.page.content.text)
+        return is_large or bool(enclosure(title.node, PANELS)) or self.ranks_only_documents()
 
     def ranks_only_documents(self) -> bool:
         """Whether the main document's clauses have lower headings than its title."""

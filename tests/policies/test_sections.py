@@ -58,6 +58,12 @@ def test_a_clause_about_privacy_stays_in_the_terms(title):
     assert document_in(page, "privacy") is None
 
 
+def test_a_long_chapter_about_privacy_is_a_policy_yet_stays_in_the_terms():
+    page = page_with(framed(f"<h1>Terms of use</h1>{TERMS * 20}<h2>Privacy policy</h2>{PRIVACY * 5}"))
+    assert document_in(page, "terms") is page
+    assert_only(page, "privacy", PRIVACY, TERMS)
+
+
 def test_a_clause_about_cookies_stays_in_the_policy():
     page = page_with(
         framed(f"<h2>Privacy policy</h2>{PRIVACY}<h2>Retention</h2>{PRIVACY}<h2>Cookie policy</h2>{COOKIES}")
