@@ -32,8 +32,8 @@ def serve(
     from privobs.observatory.serving.server import Server, listen
     from privobs.store.database import Database
 
-    log_until_stopped()
     listener, config = listen(host, port), Config.load()
+    log_until_stopped()
     database = Database(config)
     gate = Gate(database)
     server = Server(Observatory(database, config, gate), listener, prefix, proxies)

@@ -9,7 +9,9 @@ from importlib.resources import files
 from typing import Literal
 
 STYLE = (
-    "body{font:17px/1.6 sans-serif;max-width:44em;margin:2em auto;padding:0 1em}footer a{margin-right:1.5em}"
+    "body{font:20px/1.6 sans-serif;max-width:44em;margin:0 auto;padding:0 1em;background:#faf6ee;color:#2b2620}"
+    "h1{margin:0 -1em 1em;padding:1.6em 1em;background:#2f5d50;color:#fff;font:2.4em serif}"
+    "input{font:inherit;padding:.3em}footer{margin:2em 0}footer a{margin-right:1.5em}"
     "#consent{position:fixed;inset:auto 0 0;padding:1em 2em;background:#1d2b3a;color:#fff}"
     "button{font:inherit;margin-right:1em;padding:.3em 1em}"
 )
@@ -18,7 +20,7 @@ BUTTON_NAMES = {"accept": "yes", "reject": "no"}
 
 @dataclass(frozen=True)
 class DemoSite:
-    """`habit` says when it tracks a visitor, and `months` is the figure in its policy that changes."""
+    """`habit` says when it tracks a visitor, and `months` and `sells` are what changes in its policy."""
 
     domain: str
     lang: str
@@ -29,6 +31,7 @@ class DemoSite:
     leaks: bool = False
     masks: bool = True
     months: int = 12
+    sells: bool = False
 
     @property
     def name(self) -> str:
@@ -56,7 +59,8 @@ def pages_of(site: DemoSite) -> dict[str, str]:
 
 
 def document(site: DemoSite, kind: str) -> str:
-    text = site.words[kind].format(name=site.name, domain=site.domain, months=site.months)
+    selling = f" {site.words['selling']}" if site.sells else ""
+    text = site.words[kind].format(name=site.name, domain=site.domain, months=site.months, selling=selling)
     lines = map(escape, text.strip().splitlines())
     return "".join(f"<h2>{line[1:]}</h2>" if line.startswith("#") else f"<p>{line}</p>" for line in lines)
 

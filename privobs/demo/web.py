@@ -24,15 +24,16 @@ DOMAINS = (*(site.domain for site in SITES), BLOCKED, GONE)
 # What each edition changes in the one before it.
 CHANGES: tuple[dict[str, dict[str, Any]], ...] = (
     {},
-    {"harbour-books.test": {"months": 36, "masks": True}, "petit-marche.test": {"banner": "reject"}},
-    {"casa-olivo.test": {"habit": "until-refused", "leaks": False}, "alpen-reisen.test": {"months": 24}},
+    {"harbour-books.test": {"months": 36, "sells": True, "masks": True}, "petit-marche.test": {"banner": "reject"}},
+    {"casa-olivo.test": {"habit": "until-refused", "leaks": False}, "alpen-reisen.test": {"months": 24, "sells": True}},
     {
         "zielony-ogrod.test": {"documents": ("privacy", "terms"), "banner": "reject", "habit": "after-consent"},
+        "morning-courier.test": {"sells": True},
         "atelier-bleu.test": {"months": 6, "habit": "after-consent"},
     },
 )
 EDITIONS = len(CHANGES)
-TRACKERS = ("www.google-analytics.com", "ad.doubleclick.net", "gum.criteo.com")
+TRACKER_COOKIES = {"www.google-analytics.com": "id", "ad.doubleclick.net": "IDE", "gum.criteo.com": "uid"}
 
 
 def publish(web: LocalWeb, edition: int = 0) -> None:
@@ -42,6 +43,6 @@ def publish(web: LocalWeb, edition: int = 0) -> None:
         for path, html in pages_of(site).items():
             web.page(f"//{site.domain}{path}", html)
     web.page(f"//{BLOCKED}/", Reply("<title>Just a moment...</title>", 403, headers={"cf-mitigated": "challenge"}))
-    cookie = "id=demo; Max-Age=30000000; Path=/; SameSite=None; Secure"
-    for host in TRACKERS:
+    for host, name in TRACKER_COOKIES.items():
+        cookie = f"{name}=demo; Max-Age=30000000; Path=/; SameSite=None; Secure"
         web.page(f"//{host}/*", Reply(content_type="image/gif", headers={"Set-Cookie": cookie}))

@@ -34,6 +34,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "count": "{:,}".format,
         "counted": wording.counted,
+        "day": wording.day,
         "figure": figure,
         "label": wording.label,
         "markdown": render_markdown,

@@ -84,7 +84,7 @@ def groups_page(call: Call, run_id: Id, key: Text = None) -> Response:
     found = [each for each in findings(values["declared"], summary.statistics) if each.statistic.value is not None]
     chosen = next((each for each in found if each.measurement.key == key), found[0] if found else None)
     charts = _group_charts(summary, chosen.measurement.key) if chosen else {}
-    choices = [(each.measurement.key, each.measurement.description) for each in found]
+    choices = [(each.measurement.key, title(each.measurement)) for each in found]
     return page(call, "run_groups", values | {"choices": choices, "chosen": chosen, "charts": charts})
 
 

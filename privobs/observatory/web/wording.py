@@ -25,6 +25,10 @@ def moment(at: datetime | str | None, zone: str = "UTC") -> str:
     return f"{at.day} {at:%b %Y, %H:%M %Z}"
 
 
+def day(at: datetime | str) -> str:
+    return moment(at).partition(",")[0]
+
+
 def duration(start: datetime, end: datetime) -> str:
     seconds = round((end - start).total_seconds())
     for size, unit in ((86_400, "days"), (3_600, "hours"), (60, "min")):
@@ -47,8 +51,8 @@ def label(key: str) -> str:
 
 
 def title(measurement: Measurement) -> str:
-    """The description of a text tends to list its values."""
-    return label(measurement.key) if measurement.type == "text" else measurement.description
+    """The description of a text tends to list its values, and any may end in small print."""
+    return label(measurement.key) if measurement.type == "text" else measurement.description.partition("; ")[0]
 
 
 def status_name(status: str) -> str:

@@ -3,6 +3,7 @@ function draw(holder) {
   const { data, layout } = JSON.parse(holder.dataset.figure);
   const { color, fontFamily } = getComputedStyle(holder);
   const font = { family: fontFamily, size: 12, color };
+  for (const { error_y: bars } of data) if (bars) Object.assign(bars, { color: `${bars.color}66`, width: 3 });
   Plotly.react(holder, data, { ...layout, font }, { responsive: true, displayModeBar: false });
 }
 
