@@ -15,7 +15,7 @@ from privobs.studies.declaration import Measurement
 from tests.support.archive import SURVEY, blocked, command, month, store_run, surveyed, with_document
 from tests.support.documents import PRIVACY, TERMS
 
-CONTACT = "<p>Write to anna@fernway.test or call +44&nbsp;20&nbsp;7946&nbsp;0958.</p>"
+CONTACT = "<p>Write to anna@fernway.test or call +44 20 7946 0958.</p>"
 
 
 @pytest.fixture
@@ -70,7 +70,7 @@ def test_a_folder_has_each_sites_files_and_keeps_what_it_held(database, out):
 
 
 def test_a_masked_export_has_no_address_or_number_in_any_file(database, out):
-    result = with_document("a.test", PRIVACY + CONTACT)
+    result = with_document("a.test", PRIVACY + CONTACT.replace(" ", "&nbsp;"))
     result.fields["pp_reason"] = CONTACT
     result.keep("seen.json", json.dumps({"text": CONTACT}), "application/json")
     result.keep("banner.jpg", CONTACT, "image/jpeg")
