@@ -15,12 +15,14 @@ from privobs.crawl.first_answer import first_answer
 from privobs.crawl.visit import Visit
 from privobs.sites.accounts import Account, account_key, read_accounts
 from privobs.sites.names import host_and_parents, registrable_domain, same_site
+from privobs.sites.status import Failure, Status
 from privobs.studies.cookiehunter import COOKIEHUNTER, cookie_fields, session_fields, transport_fields
-from privobs.tracking.hsts import Policy, parse_policy
+from privobs.tracking.hsts import Policies
 from privobs.tracking.sessions import SessionSearch
 
 MAX_REDIRECTS = 5
 MAX_HOSTS = 10
+NO_SERVICE = (Status.DNS_ERROR, Status.TCP_ERROR)
 LOGIN_SECONDS = 600
 
 
@@ -33,14 +35,13 @@ class CookiehunterSpider(BrowserSpider):
         self.accounts = read_accounts(Path(path).expanduser()) if path else {}
 
     async def browse(self, visit: Visit) -> None:
-        fields, policies = visit.result.fields, dict[str, Policy | None]()
+        fields, policies = visit.result.fields, Policies()
         async with self.open_tab(visit) as browsing:
             landing = urlsplit((await browsing.open_landing()).url)
         host, phase = landing.hostname or "", browsing.tab.phase
         for request in phase.requests:
             if request.url.startswith("https:") and request.status and same_site(request.host, host):
-                policy = parse_policy(request.response_headers.get("strict-transport-security", ""))
-                policies[request.host] = policy or policies.get(request.host)
+                policies.note(request.host, request.response_headers)
         fields["https"] = landing.scheme == "https"
         fields["redirects_to_https"] = await self._redirects_to_https(visit)
         cookies = [cookie for cookie in phase.jar if same_site(cookie.domain, host)]
@@ -60,7 +61,7 @@ class CookiehunterSpider(BrowserSpider):
     async def _redirects_to_https(self, visit: Visit) -> bool | None:
         url = f"http://{visit.site.domain}/"
         for _ in range(MAX_REDIRECTS):
-            if (answer := await first_answer(visit, url)) is None or answer.status >= 400:
+            if isinstance(answer := await first_answer(visit, url), Failure) or answer.status >= 400:
                 return None
             if answer.status < 300:
                 return False
@@ -72,26 +73,30 @@ class CookiehunterSpider(BrowserSpider):
                 return True
         return None
 
-    async def _ask_for_policies(self, visit: Visit, policies: dict[str, Policy | None], hosts: list[str]) -> None:
+    async def _ask_for_policies(self, visit: Visit, policies: Policies, hosts: list[str]) -> None:
         """Any domain above a host can cover it, whether or not the visit went there."""
         names = {name: None for host in hosts for name in host_and_parents(host) if same_site(name, host)}
-        for name in [name for name in names if name not in policies][:MAX_HOSTS]:
-            if answer := await first_answer(visit, f"https://{name}/"):
-                policies[name] = parse_policy(answer.headers.get("strict-transport-security", ""))
+        unasked = [name for name in names if name not in policies.by_host and name not in policies.unknown]
+        policies.unknown.update(unasked[MAX_HOSTS:])
+        for name in unasked[:MAX_HOSTS]:
+            answer = await first_answer(visit, f"https://{name}/")
+            if isinstance(answer, Failure) and answer.status not in NO_SERVICE:
+                policies.unknown.add(name)
+            else:
+                policies.note(name, {} if isinstance(answer, Failure) else answer.headers)
 
     async def _authentication_cookies(self, visit: Visit, account: Account, home: str) -> list[list[Cookie]]:
-        from privobs.browser.login import LoginError, Session, log_in
+        from privobs.browser.login import LoginError, log_in
         from privobs.browser.recording import cookie_from
 
         fields = visit.result.fields
         profile = replace(self.profile, checks_certificates=not await self._is_on_this_machine(host_of(home)))
         async with self.open_tab(visit, profile) as browsing:
-            session, fields["logged_in"] = Session(browsing.tab, account), False
+            fields["logged_in"] = False
             try:
-                await log_in(browsing.tab, account, home)
-                await session.confirm(home)
+                session = await log_in(browsing.tab, account, home)
                 fields["logged_in"] = True
-                found = await SessionSearch(list(session.cookies), session.lasts_with).combinations()
+                found = await SessionSearch(session.candidates, session.lasts_with).combinations()
                 if not await session.lasts_with(session.cookies):
                     raise LoginError("the session ended during the trials")
             except LoginError as error:

@@ -12,9 +12,11 @@ from privobs.crawl.consent_modes import enter
 from privobs.crawl.visit import Visit
 from privobs.languages import LANGUAGES, vocabulary
 from privobs.pages.page import Page
+from privobs.pages.shell import MISSING
 from privobs.sites.status import Failure
 from privobs.studies.leakyforms import LEAKYFORMS, TYPING, Typing, judge
 from privobs.tracking.lists import TrackerLists
+from privobs.tracking.traffic import verdict
 
 if TYPE_CHECKING:
     from privobs.browser.forms import Form
@@ -39,38 +41,36 @@ class LeakyformsSpider(BrowserSpider):
 
     async def browse(self, visit: Visit) -> None:
         async with self.open_tab(visit) as browsing:
-            if not (landing := await enter(browsing, self.arguments["consent"])):
+            if not await enter(browsing, self.arguments["consent"]):
                 return
             self.extend_deadline(visit, SEARCH_SECONDS)
             typing = Typing()
             try:
-                await self._fill_forms(browsing, landing, typing)
+                await self._fill_forms(browsing, typing)
             finally:  # a leak that was seen before a deadline or a fault still counts
                 if typing.forms:
                     typing.keep(visit.result, browsing.tab.observations)
                     await asyncio.to_thread(judge, visit.result, self.lists)
 
-    async def _fill_forms(self, browsing: Browsing, landing: Page, typing: Typing) -> None:
+    async def _fill_forms(self, browsing: Browsing, typing: Typing) -> None:
         """Goes on past a newsletter's field, until a form has taken the password too."""
-        from privobs.browser.form_search import search_forms
+        from privobs.browser.form_search import search_forms, worth_filling
 
-        tab, fields, words = browsing.tab, browsing.visit.result.fields, vocabulary(*LANGUAGES)
+        tab, words = browsing.tab, vocabulary(*LANGUAGES)
         await tab.scroll()
-        landing, tried, missed = await tab.snapshot(), set[object](), list[Failure]()
-        async for forms in search_forms(
-            tab, landing, (words.log_in, words.sign_up), partial(self._load, browsing, missed)
-        ):
-            for form in sorted(forms, key=lambda form: not form.passwords):
-                outline = tuple(field.wording for field in form.fields), form.button_text
-                if form.identifier and outline not in tried and len(tried) < MAX_FORMS:
-                    tried.add(outline)
-                    fields["email_field_found"] = True
-                    fields["password_field_found"] = fields.get("password_field_found") or bool(form.passwords) or None
-                    await self._fill(browsing, form, typing)
+        tried: list[Form] = []
+        missed: list[Failure] = []
+        load = partial(self._load, browsing, missed)
+        async for forms in search_forms(tab, await tab.snapshot(), (words.log_in, words.sign_up), load):
+            for form in worth_filling(forms, tried)[: MAX_FORMS - len(tried)]:
+                tried.append(form)
+                await self._fill(browsing, form, typing)
             if "password" in typing.taken or len(tried) == MAX_FORMS:
                 break
-        for key in ("email_field_found", "password_field_found"):
-            fields[key] = fields.get(key) or (None if missed else False)
+        browsing.visit.result.fields |= {
+            "email_field_found": verdict(tried, not missed),
+            "password_field_found": verdict(any(form.passwords for form in tried), not missed),
+        }
         if tried:
             await tab.leave()  # some scripts send what they have gathered only then
             await asyncio.sleep(LAST_BEACON_SECONDS)
@@ -83,7 +83,8 @@ class LeakyformsSpider(BrowserSpider):
         await browsing.tab.leave()
         if isinstance(page := await browsing.load(url), Failure):
             browsing.visit.result.note(f"{url} did not load: {page.status}, {page.detail}.")
-            missed.append(page)
+            if page.http_status not in MISSING:
+                missed.append(page)
         return isinstance(page, Page)
 
     async def _fill(self, browsing: Browsing, form: Form, typing: Typing) -> None:

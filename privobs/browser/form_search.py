@@ -26,7 +26,7 @@ Load = Callable[[str], Awaitable[bool]]
 async def search_forms(tab: Tab, landing: Page, wanted: Sequence[Keywords], load: Load) -> AsyncIterator[list[Form]]:
     """The forms of the page that is open, then of each that a `wanted` link or button of it leads to, within the site.
 
-    A button is pressed only on a freshly loaded page, so it cannot send what was typed meanwhile.
+    A button is pressed only on a freshly loaded page that holds no address, so it cannot send what was typed.
     """
     controls = await find_controls(tab.page)
     yield controls.forms
@@ -37,6 +37,14 @@ async def search_forms(tab: Tab, landing: Page, wanted: Sequence[Keywords], load
     for text in sorted(filter(texts.__getitem__, texts), key=texts.__getitem__, reverse=True)[:MAX_OPENERS]:
         if await load(landing.url) and await _press(tab, text):
             yield await _own_forms(tab, landing)
+
+
+def worth_filling(forms: list[Form], tried: list[Form]) -> list[Form]:
+    """Those with a password come first. One like a form of another page is filled only if its page has no other."""
+    here, known = {(form.url, form.outline) for form in tried}, {form.outline for form in tried}
+    untried = {form.outline: form for form in forms if form.identifier and (form.url, form.outline) not in here}
+    new = [form for outline, form in untried.items() if outline not in known]
+    return sorted(new or untried.values(), key=lambda form: not form.passwords)
 
 
 def account_links(page: Page, wanted: Sequence[Keywords]) -> list[str]:
@@ -61,7 +69,8 @@ def _rank(text: str, url: str, wanted: Sequence[Keywords]) -> int:
 
 async def _press(tab: Tab, text: str) -> bool:
     with suppress(Error):  # the page replaced the button
-        for opener in (await find_controls(tab.page)).openers:
+        forms, openers = await find_controls(tab.page)
+        for opener in [] if any(field.holds_address for form in forms for field in form.fields) else openers:
             if opener.text == text:
                 await opener.press()
                 await tab.settle()

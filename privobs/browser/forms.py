@@ -26,6 +26,7 @@ class Field(NamedTuple):
     number: int
     type: str
     autocomplete: str
+    holds_address: bool
     wording: str
 
     @property
@@ -59,6 +60,11 @@ class Form:
         named = [each for each in others if each.takes_email] or [e for e in others if "username" in e.autocomplete]
         before = [each for each in others if self.passwords and each.number < self.passwords[0].number]
         return next(iter(named or before[-1:]), None)
+
+    @property
+    def outline(self) -> tuple[str, ...]:
+        """The same for a form that stands on every page, such as a footer's."""
+        return *(each.wording for each in self.fields), self.button_text
 
     async def element(self, number: int) -> ElementHandle:
         return await _element(self.elements, number)
@@ -109,23 +115,28 @@ async def _element(elements: JSHandle, number: int) -> ElementHandle:
 
 
 async def type_into(page: Page, form: Form, field: Field, text: str) -> bool:
-    """Clicks, types key by key, and tabs away. Tells whether the field took the text. Enter is never pressed.
+    """Tells whether the field took the text. Enter is never pressed.
 
-    A field under a banner is reached as with the keyboard, since the click would go to the banner.
+    A modal banner can keep the keyboard to itself. The field is then filled by script, so that no choice is made.
     """
     try:
         element = await form.element(field.number)
-        with suppress(Error):
-            await element.click(timeout=CLICK_MILLISECONDS)
-        if not await element.evaluate(script("take_focus")):
-            return False
-        await page.keyboard.press("ControlOrMeta+a")  # over whatever the site has filled in
-        for key in text:
-            await page.keyboard.type(key, delay=random.uniform(*KEY_MILLISECONDS))
-        taken = (await element.input_value()).lower() == text.lower()
-        await page.keyboard.press("Tab")
+        return await _type(page, element, text) or bool(await element.evaluate(script("set_value"), text))
     except Error:
         if page.is_closed():
             raise
         return False
+
+
+async def _type(page: Page, element: ElementHandle, text: str) -> bool:
+    """Clicks, unless a banner lies over the field, types key by key, and tabs away."""
+    with suppress(Error):
+        await element.click(timeout=CLICK_MILLISECONDS)
+    if not await element.evaluate(script("take_focus")):
+        return False
+    await page.keyboard.press("ControlOrMeta+a")  # over whatever the site has filled in
+    for key in text:
+        await page.keyboard.type(key, delay=random.uniform(*KEY_MILLISECONDS))
+    taken = (await element.input_value()).lower() == text.lower()
+    await page.keyboard.press("Tab")
     return taken

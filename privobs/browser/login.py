@@ -6,6 +6,7 @@ Playwright's errors quote what was typed and loaded, so none of them leaves this
 import re
 from collections.abc import Collection
 from contextlib import suppress
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -37,10 +38,15 @@ class LoginError(Exception):
     """Its message says why there is no session to study, and holds nothing of the account or the page."""
 
 
-async def log_in(tab: Tab, account: Account, start: str) -> None:
+async def log_in(tab: Tab, account: Account, home: str) -> "Session":
     """Makes one attempt, since more could lock the account."""
     try:
-        form = await _find_login_form(tab, account, account.login_url or start)
+        if not await _load(tab, account.login_url or home):
+            raise LoginError("the site does not load over HTTPS with a valid certificate")
+        before = await _own_cookies(tab, account)
+        banner = await answer_banner(tab, "reject", known_platforms().values())
+        of_banner = (await _own_cookies(tab, account)).keys() - before.keys() if banner else set()
+        form = await _find_login_form(tab, account)
         if identifier := form.identifier:
             await _fill(form, identifier, account.username)
         if not form.passwords:  # the site asks for the name first
@@ -51,19 +57,25 @@ async def log_in(tab: Tab, account: Account, start: str) -> None:
         await _send(tab, form)
     except Error:
         raise LoginError("the browser failed on the log-in form") from None
+    session = Session(tab, account, of_banner)
+    await session.confirm(home)
+    return session
 
 
-async def _find_login_form(tab: Tab, account: Account, start: str) -> Form:
-    async def load(url: str) -> bool:
-        with suppress(Error):
-            return (await tab.load(url)).status < 400
-        return False
+async def _load(tab: Tab, url: str) -> bool:
+    with suppress(Error):
+        return (await tab.load(url)).status < 400
+    return False
 
-    if not await load(start):
-        raise LoginError("the site does not load over HTTPS with a valid certificate")
-    await answer_banner(tab, "reject", known_platforms().values())
+
+async def _own_cookies(tab: Tab, account: Account) -> dict[CookieKey, Any]:
+    own = (cookie for cookie in await tab.context.cookies() if same_site(cookie["domain"], account.domain))
+    return {(cookie["name"], cookie["domain"], cookie["path"]): cookie for cookie in own}
+
+
+async def _find_login_form(tab: Tab, account: Account) -> Form:
     unsafe: list[Form] = []
-    async for forms in search_forms(tab, await tab.snapshot(), [vocabulary(*LANGUAGES).log_in], load):
+    async for forms in search_forms(tab, await tab.snapshot(), [vocabulary(*LANGUAGES).log_in], partial(_load, tab)):
         candidates = [form for form in forms if form.identifier and _is_for_logging_in(form)]
         if safe := [form for form in candidates if _is_safe(form, account)]:
             return max(safe, key=lambda form: len(form.passwords))
@@ -115,12 +127,19 @@ async def _send(tab: Tab, form: Form) -> None:
 
 
 class Session:
-    """A tab after a log-in, with a page and a sign on it that tell whether the site still knows the user."""
+    """A tab after a log-in, with a page and a sign on it that tell whether the site still knows the user.
 
-    def __init__(self, tab: Tab, account: Account) -> None:
-        self._tab, self._account = tab, account
+    The cookies `of_banner` are never left out: a consent wall needs them, but anyone can have them.
+    """
+
+    def __init__(self, tab: Tab, account: Account, of_banner: Collection[CookieKey]) -> None:
+        self._tab, self._account, self._of_banner = tab, account, of_banner
         self._url, self._sign, self._trials = "", "", 0
         self.cookies: dict[CookieKey, Any] = {}
+
+    @property
+    def candidates(self) -> list[CookieKey]:
+        return [key for key in self.cookies if key not in self._of_banner]
 
     async def confirm(self, home: str) -> None:
         """Looks for a sign that shows with the site's cookies and not without them."""
@@ -148,16 +167,15 @@ class Session:
 
     async def _note_cookies(self) -> None:
         """Some sites give the session a new value with every answer."""
-        for cookie in await self._tab.context.cookies():
-            if same_site(cookie["domain"], self._account.domain):
-                self.cookies[cookie["name"], cookie["domain"], cookie["path"]] = cookie
+        self.cookies |= await _own_cookies(self._tab, self._account)
 
     async def _signs(self, url: str, kept: Collection[CookieKey]) -> set[str]:
         tab, account = self._tab, self._account
         try:
             await tab.leave()
             await tab.context.clear_cookies()
-            await tab.context.add_cookies([self.cookies[key] for key in kept])
+            wanted = {*kept, *self._of_banner}
+            await tab.context.add_cookies([cookie for key, cookie in self.cookies.items() if key in wanted])
             page = await tab.load(url)
             text = str(await tab.page.evaluate(script("visible_text"))).casefold()
             controls = await find_controls(tab.page)

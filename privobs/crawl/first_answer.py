@@ -2,15 +2,17 @@
 
 from scrapy import Request
 
+from privobs.crawl.failures import failure_of
 from privobs.crawl.responses import page_of
 from privobs.crawl.visit import Visit
 from privobs.pages.page import Page
+from privobs.sites.status import Failure
 
 
-async def first_answer(visit: Visit, url: str) -> Page | None:
-    """None if there was none. Unlike `Visit.fetch`, this follows no redirect and never uses the browser."""
+async def first_answer(visit: Visit, url: str) -> Page | Failure:
+    """Unlike `Visit.fetch`, this follows no redirect and never uses the browser."""
     try:
         request = Request(url, meta={"visit": visit, "render": "never", "dont_redirect": True})
         return page_of(await visit.crawler.engine.download_async(request))
-    except Exception:
-        return None
+    except Exception as error:
+        return failure_of(error)

@@ -1,11 +1,12 @@
 """The cookiehunter study: could someone on the network, or a script, take a visitor's session?"""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from privobs.browser.observations import Cookie
 from privobs.studies.declaration import Argument, Field, Measurement, Study
-from privobs.tracking.hsts import Policies, covers, exposed_to_network
+from privobs.tracking.hsts import Policies
+from privobs.tracking.traffic import verdict
 
 COOKIEHUNTER = Study(
     "cookiehunter",
@@ -36,6 +37,11 @@ COOKIEHUNTER = Study(
 )
 
 
+def _any(verdicts: Iterable[bool | None]) -> bool | None:
+    known = set(verdicts)
+    return verdict(True in known, None not in known)
+
+
 def _described(cookie: Cookie, policies: Policies) -> dict[str, Any]:
     return {
         "name": cookie.name,
@@ -43,16 +49,16 @@ def _described(cookie: Cookie, policies: Policies) -> dict[str, Any]:
         "secure": cookie.secure,
         "http_only": cookie.http_only,
         "same_site": cookie.same_site,
-        "exposed_to_network": exposed_to_network(cookie, policies),
+        "exposed_to_network": policies.expose(cookie),
         "exposed_to_scripts": not cookie.http_only,
     }
 
 
 def transport_fields(host: str, domain: str, policies: Policies) -> dict[str, Any]:
     return {
-        "hsts": covers(policies, host),
-        "hsts_covers_subdomains": covers(policies, domain, with_subdomains=True),
-        "hsts_policies": {name: policy and policy._asdict() for name, policy in policies.items()},
+        "hsts": policies.cover(host),
+        "hsts_covers_subdomains": policies.cover(domain, with_subdomains=True),
+        "hsts_policies": {name: policy and policy._asdict() for name, policy in policies.by_host.items()},
     }
 
 
@@ -60,19 +66,20 @@ def cookie_fields(cookies: Sequence[Cookie], policies: Policies) -> dict[str, An
     return {
         "cookies_without_secure": not all(cookie.secure for cookie in cookies),
         "cookies_without_httponly": not all(cookie.http_only for cookie in cookies),
-        "cookies_exposed_to_network": any(exposed_to_network(cookie, policies) for cookie in cookies),
+        "cookies_exposed_to_network": _any(map(policies.expose, cookies)),
         "cookies": [_described(cookie, policies) for cookie in cookies],
     }
 
 
 def session_fields(combinations: Sequence[Collection[Cookie]], policies: Policies) -> dict[str, Any]:
     cookies = sorted({cookie for each in combinations for cookie in each}, key=lambda cookie: cookie.name)
-    on_network = {cookie for cookie in cookies if exposed_to_network(cookie, policies)}
+    on_network = set(filter(policies.expose, cookies))
     to_scripts = {cookie for cookie in cookies if not cookie.http_only}
+    hijackable = any(way.issuperset(each) for way in (on_network, to_scripts) for each in combinations)
     return {
-        "auth_exposed_to_network": bool(on_network),
+        "auth_exposed_to_network": _any(map(policies.expose, cookies)),
         "auth_exposed_to_scripts": bool(to_scripts),
-        "session_hijackable": any(way.issuperset(each) for way in (on_network, to_scripts) for each in combinations),
+        "session_hijackable": verdict(hijackable, None not in map(policies.expose, cookies)),
         "auth_cookies": [_described(cookie, policies) for cookie in cookies],
         "auth_combinations": sorted(sorted(cookie.name for cookie in each) for each in combinations),
     }

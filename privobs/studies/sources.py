@@ -1,6 +1,6 @@
 """Where the reference figures of the observatory thesis's studies stand."""
 
-THESIS = "the Privacy Observatory thesis (ETH Zurich, 2023)"
+THESIS = "Kast, Aggregation System for Reproduction of Privacy Studies (2023)"
 
 
 def quoted(paper: str, table: str) -> str:

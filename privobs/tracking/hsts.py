@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from privobs.browser.observations import Cookie
-from privobs.sites.names import bare_host, host_and_parents
+from privobs.sites.names import host_and_parents
+from privobs.tracking.traffic import verdict
 
 # Browsers never speak plain HTTP to any name under these.
 PRELOADED_SUFFIXES = frozenset({"app", "bank", "day", "dev", "foo", "insurance", "mov", "new", "page", "zip"})
@@ -15,10 +17,6 @@ class Policy(NamedTuple):
     max_age: int
     include_subdomains: bool
     preload: bool
-
-
-Policies = Mapping[str, Policy | None]
-"""By host: what it sends over HTTPS, or None if it sends none. A host that could not be asked is missing."""
 
 
 def parse_policy(header: str) -> Policy | None:
@@ -32,14 +30,24 @@ def parse_policy(header: str) -> Policy | None:
     return Policy(int(age), "includesubdomains" in directives, "preload" in directives)
 
 
-def covers(policies: Policies, host: str, *, with_subdomains: bool = False) -> bool:
-    own, *parents = names = host_and_parents(host)
-    if names[-1] in PRELOADED_SUFFIXES or (policies.get(own) and not with_subdomains):
-        return True
-    return any(policy and policy.include_subdomains for policy in map(policies.get, (own, *parents)))
+@dataclass
+class Policies:
+    """What each host sends over HTTPS, or None if it sends no policy. `unknown` hosts could not be asked."""
 
+    by_host: dict[str, Policy | None] = field(default_factory=dict)
+    unknown: set[str] = field(default_factory=set)
 
-def exposed_to_network(cookie: Cookie, policies: Policies) -> bool:
-    """A cookie with a `Domain` also goes to every subdomain, and an attacker on the network can make one up."""
-    everywhere = cookie.domain.startswith(".")
-    return not cookie.secure and not covers(policies, bare_host(cookie.domain), with_subdomains=everywhere)
+    def note(self, host: str, headers: Mapping[str, str]) -> None:
+        self.by_host[host] = parse_policy(headers.get("strict-transport-security", "")) or self.by_host.get(host)
+
+    def cover(self, host: str, *, with_subdomains: bool = False) -> bool | None:
+        """None if it hangs on a host that could not be asked."""
+        names = host_and_parents(host)
+        own, *_ = policies = [self.by_host.get(name) for name in names]
+        inherited = names[-1] in PRELOADED_SUFFIXES or any(each and each.include_subdomains for each in policies)
+        return verdict(inherited or (own and not with_subdomains), self.unknown.isdisjoint(names))
+
+    def expose(self, cookie: Cookie) -> bool | None:
+        """A cookie with a `Domain` also goes to every subdomain, and an attacker on the network can make one up."""
+        safe = cookie.secure or self.cover(cookie.domain, with_subdomains=cookie.domain.startswith("."))
+        return None if safe is None else not safe

@@ -1,7 +1,7 @@
 import pytest
 
 from privobs.browser.observations import Cookie
-from privobs.tracking.hsts import Policy, exposed_to_network, parse_policy
+from privobs.tracking.hsts import Policies, Policy, parse_policy
 
 HOST_ONLY, WITH_SUBDOMAINS = Policy(1, False, False), Policy(1, True, False)
 
@@ -37,5 +37,10 @@ def test_a_header_is_read_as_browsers_read_it(header, policy):
     ],
 )
 def test_hsts_must_cover_every_host_that_a_cookie_goes_to(domain, policies, exposed):
-    assert exposed_to_network(Cookie("id", "", domain), policies) is exposed
-    assert not exposed_to_network(Cookie("id", "", domain, secure=True), policies)
+    assert Policies(policies).expose(Cookie("id", "", domain)) is exposed
+    assert Policies(policies).expose(Cookie("id", "", domain, secure=True)) is False
+
+
+def test_a_host_that_could_not_be_asked_accuses_nobody():
+    policies = Policies({"www.a.test": None, "shop.a.test": HOST_ONLY}, unknown={"a.test"})
+    assert [policies.expose(Cookie("id", "", host)) for host in ("www.a.test", "shop.a.test")] == [None, False]

@@ -49,6 +49,7 @@
     number: found.push(field) - 1,
     type: field.inputMode === "email" && field.type === "text" ? "email" : field.type,
     autocomplete: short(field.getAttribute("autocomplete")).toLowerCase(),
+    holds_address: field.value.includes("@"),
     wording: short(field.name, field.id, field.placeholder, field.ariaLabel, field.title, labelOf(field)),
   });
   const groups = Map.groupBy(all.filter(isField).slice(0, MAX_FIELDS), formOf);
