@@ -13,6 +13,8 @@ from privobs.pages.pdf import pdf_text
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
 PDF_TYPE = "application/pdf"
+UNSEEN = frozenset({"script", "style", "noscript", "template", "title"})
+MUCH_TEXT = 1500  # characters
 
 
 @dataclass(eq=False)
@@ -39,20 +41,36 @@ class Page:
     @cached_property
     def is_too_complex(self) -> bool:
         """Whether the markup would stall the parser. Then `tree`, and all that needs it, raises UnreadableError."""
-        return is_too_complex(self.source.encode(errors="replace"))
+        return is_too_complex(self._markup)
+
+    @cached_property
+    def _markup(self) -> bytes:
+        """The source in UTF-8, as the parser takes it. Most pages came that way."""
+        came_so = self.body and self.encoding == "utf-8" and self.body[0] < 0x80 and "\ufffd" not in self.source
+        return self.body if came_so else self.source.encode(errors="replace")
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
         """Shared by every reader of the page, so none may change it."""
         if self.is_too_complex:
             raise UnreadableError("The page has too many elements, or nests them too deeply, to be read.")
-        return LexborHTMLParser(self.source, options=LexborDocumentOptions.WO_EVENTS)
+        return LexborHTMLParser(self._markup, options=LexborDocumentOptions.WO_EVENTS)
+
+    @cached_property
+    def pdf_text(self) -> str | UnreadableError:
+        """Reading a PDF can take seconds, so a crawl asks for this in a thread first."""
+        try:
+            return pdf_text(self.body)
+        except UnreadableError as error:
+            return error
 
     @cached_property
     def document_tree(self) -> LexborHTMLParser:
         """`tree`, or for a PDF or a text file an HTML rendition. Raises UnreadableError for a PDF that is broken."""
         if self.is_pdf or self.media_type == PDF_TYPE:
-            return self.with_html(html_of_text(pdf_text(self.body))).tree
+            if isinstance(self.pdf_text, UnreadableError):
+                raise self.pdf_text
+            return self.with_html(html_of_text(self.pdf_text)).tree
         if self.is_html:
             return self.tree
         convert = html_of_markdown if self.media_type == "text/markdown" else html_of_text
@@ -63,6 +81,19 @@ class Page:
         head = self.document_tree.head
         title = head.css_first("title") if head else None
         return words_of(title) if title else ""
+
+    @cached_property
+    def visible_characters(self) -> int:
+        """Counted only as far as `MUCH_TEXT`, and in paragraphs first, so it costs little on an ordinary page."""
+        if sum(len(paragraph.text(deep=False, strip=True)) for paragraph in self.tree.tags("p")[:60]) >= MUCH_TEXT:
+            return MUCH_TEXT
+        count = 0
+        for node in self.tree.body.traverse(include_text=True, skip_empty=True) if self.tree.body else ():
+            if node.is_text_node and node.parent and node.parent.tag not in UNSEEN:
+                count += len((node.text_content or "").strip())
+                if count >= MUCH_TEXT:
+                    return MUCH_TEXT
+        return count
 
     @cached_property
     def base_url(self) -> str:

@@ -1,7 +1,7 @@
 """How strongly a link or a heading names a legal document. docs/keywords.md explains the formula."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from math import log10
 from typing import Literal, cast
@@ -27,7 +27,7 @@ _EMPTY_SEGMENT = re.compile(r"|index|default|home|\d+|[a-z]{2}([-_][a-z]{2})?", 
 _PARAMETER_VALUE = re.compile(r"[=#]([^&#=]+)")
 
 
-def score_text(text: str, lang: str | None) -> Scores:
+def score_text(text: str, lang: str | None) -> Mapping[LinkType, float]:
     """The best keyword's score for each type that has one. English keywords apply whatever the language."""
     return _scorer(lang).score(text[:_LONGEST_TEXT])
 
@@ -35,7 +35,7 @@ def score_text(text: str, lang: str | None) -> Scores:
 def score_link(text: str, url: str, lang: str | None) -> Scores:
     """The score of the link's text plus that of the best part of its URL, for each type that has one."""
     scorer = _scorer(lang)
-    scores = scorer.score(text[:_LONGEST_TEXT])
+    scores = dict(scorer.score(text[:_LONGEST_TEXT]))
     for link_type, score in scorer.score_url(url[:_LONGEST_URL]).items():
         scores[link_type] = scores.get(link_type, 0.0) + score
     return scores
@@ -59,8 +59,9 @@ class _Scorer:
         self._first_heads = frozenset(term[:HEAD] for term in self._keywords.by_first_term)
         self._stop_words = frozenset[str]().union(*map(stop_words, langs))
         self._terms = lru_cache(maxsize=4096)(self._plain_and_lemmatised_terms)
+        self.score = lru_cache(maxsize=1024)(self._score)  # a site's pages share their menus and titles
 
-    def score(self, text: str) -> Scores:
+    def _score(self, text: str) -> Mapping[LinkType, float]:
         plain = words(text)
         if not self._may_match(text, plain):
             return {}
