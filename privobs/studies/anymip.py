@@ -22,7 +22,7 @@ ANYMIP = Study(
             0.127,
             quoted("Maass et al.", "6.3"),
         ),
-        Measurement("ga_generation", "text", "classic, universal or ga4; several are joined by +"),
+        Measurement("ga_generation", "text", "Generation of Google Analytics: classic, universal or ga4, joined by +"),
         Measurement("consent_mode", "boolean", "A hit states the visitor's consent; null without hits"),
     ),
     details=(

@@ -18,7 +18,7 @@ COOKIEHUNTER = Study(
         Measurement("hsts_covers_subdomains", "boolean", "HSTS covers the site's domain and every host under it"),
         Measurement("cookies_without_secure", "boolean", "One of the site's own cookies lacks Secure"),
         Measurement("cookies_without_httponly", "boolean", "One of the site's own cookies lacks HttpOnly"),
-        Measurement("cookies_exposed_to_network", "boolean", "One lacks Secure, and HSTS does not make up for it"),
+        Measurement("cookies_exposed_to_network", "boolean", "One of the site's own cookies is exposed to the network"),
         Measurement("logged_in", "boolean", "The operator's account gave a session; null without an account"),
         Measurement("auth_exposed_to_network", "boolean", "An authentication cookie is exposed to the network"),
         Measurement("auth_exposed_to_scripts", "boolean", "An authentication cookie lacks HttpOnly"),

@@ -20,7 +20,7 @@ Lifetime = float | Literal["session", "persistent"] | None
 PLACEHOLDER = re.compile(r"[#*]+|[xX]{3,}|n{3,}(?:-n+)?|<[^<>]*>|\{[^{}]*\}")
 BEFORE_DOMAIN = re.compile(r"^(?:https?://)?\.?(?:www\d?\.)?")
 BETWEEN_DOMAINS = re.compile(r"<br\s*/?>|[,;\s]+", re.IGNORECASE)
-AMOUNT = re.compile(r"(\d{1,3}(?:[,.\s]\d{3})+(?!\d)|\d{1,9}(?:[.,]\d{1,2})?)\s*([^\W\d_]+)")
+AMOUNT = re.compile(r"(\d{1,3}(?:[,.\s]\d{3})+(?!\d)|\d{1,9}(?:[.,]\d{1,2})?)\s*(?:de )?([^\W\d_]+)")
 MAX_TEXT_LENGTH = 200
 
 

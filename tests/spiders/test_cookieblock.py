@@ -202,6 +202,15 @@ def test_a_site_without_a_platform_costs_no_browser(crawled):
     assert [request.path for request in crawled.log if request.host == "plain.test"] == ["/robots.txt", "/"]
 
 
+def test_a_job_that_ends_before_the_run_writes_the_majority_as_pending(web, tmp_path):
+    for domain in ("a.test", "b.test"):
+        serve_site(web, domain, site("Termly"))
+    [row] = scrapy_crawl(
+        web, tmp_path, "cookieblock", ["a.test", "b.test"], settings={"PRIVOBS_SITES_A_JOB": 1}
+    ).values()
+    assert (row["majority_status"], row["wrong_purpose_majority"], row["unclassified"]) == ("pending", None, False)
+
+
 def test_the_feed_and_the_store_agree_on_the_majority(crawled, privobs, monkeypatch, tmp_path):
     monkeypatch.setenv("PRIVOBS_DATA_DIR", str(crawled.folder / "data"))
     privobs("export", "latest", "-o", "stored.jsonl")

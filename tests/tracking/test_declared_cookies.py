@@ -13,7 +13,7 @@ DAY = 86_400
         (90 * DAY, ["3 months", "3 Monate", "3 mois", "3 mesi", "3 maanden", "3 måneder", "3 miesiące", "3 ay"]),
         (730 * DAY, ["2 years", "2 Jahre", "2 ans", "2 años", "2 år", "2 lata", "2 roky", "2 godine", "2 metai"]),
         (2 * 3600, ["2 godziny", "2 часа", "2 Stunden", "2 ore"]),
-        (399 * DAY, ["1 year 1 month 4 days", "399 days"]),
+        (399 * DAY, ["1 year 1 month 4 days", "399 days", "399 de zile"]),
         (7300 * DAY, ["7,300 days", "7 300 jours"]),
         ("session", ["Session", "Sitzung", "Sesión", "Istunto"]),
         ("persistent", ["Persistent", "persistant", "Beständig"]),
