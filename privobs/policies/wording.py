@@ -93,7 +93,7 @@ def only_extraction_differs(old: Snapshot, old_page: Page, new: Snapshot, new_pa
 
     That needs neither extractor, of which the older may be gone.
     """
-    if PDF_TYPE in (old_page.media_type, new_page.media_type):  # PDFium must not run in the database's thread too
+    if PDF_TYPE in (old_page.media_type, new_page.media_type):  # too slow to read within a transaction
         return False
     try:
         return _is_on_page(old, new, new_page) and _is_on_page(new, old, old_page)

@@ -39,6 +39,7 @@ SHORTEST_PREFIX = 3
 LONGEST_WORD = 100
 PASSAGE_WORDS = 2000
 POSITIONS_A_WORD = 255
+RARE = 200  # passages
 SNIPPET_WORDS = 12
 
 
@@ -160,9 +161,11 @@ def search(
         (versions.c.lang == storable(lang), lang),
     ):
         found = found.where(condition) if is_given else found
-    found = _with_fts5(found, terms) if database.is_sqlite else _with_tsvector(found, terms)
     with database.read() as connection:
-        rows = connection.execute(found.limit(limit + 1).offset(offset)).all() if _has_index(connection) else []
+        rows: Sequence[Row[Any]] = []
+        if _has_index(connection):
+            found = _with_fts5(found, terms) if database.is_sqlite else _with_tsvector(connection, found, terms)
+            rows = connection.execute(found.limit(limit + 1).offset(offset)).all()
         hits = [_hit(connection, row, terms[0]) for row in rows[:limit]]
     return Hits(hits, len(rows) > limit, count_unindexed(database))
 
@@ -174,11 +177,17 @@ def _with_fts5(query: Select[Any], terms: Sequence[Term]) -> Select[Any]:
     return joined.where(matches).order_by(search_index.c.rowid.desc())
 
 
-def _with_tsvector(query: Select[Any], terms: Sequence[Term]) -> Select[Any]:
+def _with_tsvector(connection: Connection, query: Select[Any], terms: Sequence[Term]) -> Select[Any]:
+    """The planner cannot tell a rare word from a common one, and would read every version for it. So each is tried."""
+    connection.execute(text("SET LOCAL enable_seqscan = off"))
     for term in terms:
         phrase = " <-> ".join(f"'{word}'" for word in term.words) + ":*" * term.is_prefix
         matches = search_index.c.words.bool_op("@@")(func.to_tsquery("simple", phrase))
-        occurs = select(search_index.c.rowid).where(search_index.c.rowid == versions.c.id, matches).exists()
+        having = select(search_index.c.rowid).where(matches)
+        ids = connection.scalars(having.limit(RARE)).all()
+        occurs = (
+            versions.c.id.in_(ids) if len(ids) < RARE else having.where(search_index.c.rowid == versions.c.id).exists()
+        )
         query = query.where(occurs if term.is_wanted else ~occurs)
     return query.order_by(versions.c.id.desc())
 

@@ -15,7 +15,9 @@ def found(database, query, **filters):
     return [hit.domain for hit in search(database, query, **filters).items]
 
 
-def test_both_engines_find_the_same(database):
+@pytest.mark.parametrize("rare", [1, 500])
+def test_both_engines_find_the_same(database, monkeypatch, rare):
+    monkeypatch.setattr("privobs.store.search.RARE", rare)
     greek = "<p>Προστασία προσωπικών δεδομένων, άρθρο 6e1 της 2016/679.</p>"
     documents = {"en.test": PRIVACY, "de.test": GERMAN_PRIVACY, "el.test": greek, "long.test": LONG}
     store_run(database, [*map(with_document, documents, documents.values()), with_document("t.test", TERMS, "terms")])
