@@ -1,5 +1,6 @@
 """A banner's part in a visit: finding it, however late, answering it, and keeping the evidence."""
 
+import time
 from collections.abc import Iterable
 
 from playwright.async_api import Page
@@ -10,6 +11,7 @@ from privobs.browser.platforms import Platform
 from privobs.browser.settling import PATIENCE_SECONDS
 from privobs.browser.tab import Tab
 
+BANNER_SECONDS, LEAST_SECONDS = 5, 1  # for a late banner: since the page showed, and from now
 REFUSAL_SECONDS = 1  # for a site to store a refusal; consent starts trackers, which get the usual patience
 
 
@@ -19,7 +21,7 @@ async def answer_banner(tab: Tab, choice: Choice, platforms: Iterable[Platform])
     if choice == "find":
         return operator.banner if operator else None
     if operator is None:
-        await tab.settle()  # some banners take their time
+        await tab.settle(max(BANNER_SECONDS - (time.monotonic() - tab.shown_at), LEAST_SECONDS))
         if (operator := await BannerOperator.find(tab.page, platforms)) is None:
             return None
     banner = operator.banner

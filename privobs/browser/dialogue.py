@@ -33,6 +33,8 @@ class Dialogue:
         """Looks for the banner, which may be fading in."""
         await self._look()
         await self.wait(STILL_SECONDS, lambda: not self.survey.moving)
+        if not self.survey.document:  # finding no banner would be a claim
+            raise Error("The page could not be searched for a banner")
         self.layer = choose_banner(self.survey.layers)
         return self.layer
 

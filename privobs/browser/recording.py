@@ -25,6 +25,7 @@ class Recording:
     def __init__(self) -> None:
         self.observations = Observations()
         self.events = 0
+        self.script_arrived = 0.0  # by the monotonic clock
         self._room = MAX_BYTES
         self._flights: dict[Hashable, _Flight] = {}
 
@@ -73,6 +74,8 @@ class Recording:
             self.phase.socket_messages.append(SocketMessage(url, payload, time.time()))
 
     def answered(self, key: Hashable, resource_type: str) -> None:
+        if resource_type == "script":
+            self.script_arrived = time.monotonic()
         if resource_type not in CODE and (flight := self._flights.get(key)):
             self._flights[key] = flight._replace(awaited_until=time.monotonic() + STREAM_SECONDS)
 

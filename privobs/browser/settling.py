@@ -6,20 +6,24 @@ timers it has set, and waits for those that fall due within the patience and for
 
 import asyncio
 import time
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from typing import NamedTuple
 
 from playwright.async_api import Error, Frame, Page
+from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
 from privobs.browser.recording import Recording
 from privobs.browser.scripts import script
 
 PATIENCE_SECONDS = 2.5  # counted from the load event
+LATE_SCRIPT_SECONDS = 1.5
 GRACE_SECONDS = 1.5  # for what the last timers start, on a page that never falls quiet
 QUIET_SECONDS = 0.12
 LONGEST_NAP_SECONDS = 0.5
 LOAD_SECONDS = 15  # one stuck image can hold back the load event for good
 LIMIT_SECONDS = 30
+FROZEN_SECONDS = 40
 FRAME_SECONDS = 5
 MAX_FRAMES = 50
 
@@ -31,25 +35,36 @@ class _Activity(NamedTuple):
 
 
 async def settle(page: Page, recording: Recording, patience: float = PATIENCE_SECONDS) -> None:
-    began = time.monotonic()
-    horizon, document, quiet_at = began + patience, None, None
+    """A page that has not come to rest within the limit, as in a reload loop, marks the phase as truncated."""
+    began = loaded = time.monotonic()
+    document, quiet_at = None, None
     while (now := time.monotonic()) < began + LIMIT_SECONDS:
-        main = await _activity(page.main_frame, horizon)
-        loading = main is None or (main.loading and now < began + LOAD_SECONDS)
-        if main is None or loading or document not in (None, main.document):
-            horizon = time.monotonic() + patience
-        wait = main.wait if main else None
-        if main and not loading and document in (None, main.document) and wait is None:
+        # A tag manager's scripts come after the load event, and set timers of their own.
+        horizon = min(max(loaded, recording.script_arrived), loaded + LATE_SCRIPT_SECONDS) + patience
+        async with responsive():
+            main, is_quiet = await _activity(page.main_frame, horizon), False
+        if main is None or (main.loading and now < began + LOAD_SECONDS) or document not in (None, main.document):
+            loaded = time.monotonic()
+        elif main.wait is None:
             if now > horizon + GRACE_SECONDS and not recording.awaits_answer(begun_before=horizon):
                 return
-            quiet = not recording.awaits_answer() and not await _busy_elsewhere(page, horizon)
-            if quiet and quiet_at == recording.events:
+            is_quiet = not recording.awaits_answer() and not await _busy_elsewhere(page, horizon)
+            if is_quiet and quiet_at == recording.events:
                 return
-            quiet_at = recording.events if quiet else None
-        else:
-            quiet_at = None
+        quiet_at = recording.events if is_quiet else None
         document = main.document if main else document
-        await asyncio.sleep(min(max(wait or 0, QUIET_SECONDS), LONGEST_NAP_SECONDS))
+        await asyncio.sleep(min(max((main and main.wait) or 0, QUIET_SECONDS), LONGEST_NAP_SECONDS))
+    recording.phase.truncated = True
+
+
+@asynccontextmanager
+async def responsive() -> AsyncIterator[None]:
+    """Playwright waits for ever on a page that is in an endless script."""
+    try:
+        async with asyncio.timeout(FROZEN_SECONDS):
+            yield
+    except TimeoutError:
+        raise PlaywrightTimeoutError("The page stopped responding") from None
 
 
 def live_frames(page: Page) -> list[Frame]:

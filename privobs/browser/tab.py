@@ -13,7 +13,7 @@ from privobs.browser.launch import hide_headless
 from privobs.browser.observations import Observations, Phase, Request, valid_text
 from privobs.browser.recording import Recording, cookie_from
 from privobs.browser.scripts import call, script
-from privobs.browser.settling import PATIENCE_SECONDS, settle
+from privobs.browser.settling import PATIENCE_SECONDS, responsive, settle
 from privobs.pages.page import Page
 
 COOKIE_BINDING = "__noteCookie"
@@ -39,6 +39,7 @@ class Tab:
     def __init__(self, page: playwright.Page, recording: Recording, traffic: ChromiumTraffic | FirefoxTraffic) -> None:
         self.page, self.context = page, page.context
         self._recording, self._traffic = recording, traffic
+        self.shown_at = time.monotonic()  # when the last load had its document
         self._load_began = _Marks(0, 0, 0, 0)
 
     @classmethod
@@ -85,6 +86,7 @@ class Tab:
         )
         await self._go(url, referer)
         await self._stir()
+        self.shown_at = time.monotonic()
         await self.settle()
         page = await self.snapshot()
         phase.pages.append(page.url)
@@ -117,7 +119,8 @@ class Tab:
         """Speed plug-ins hold back all scripts, banner and trackers alike, until a visitor moves the mouse."""
         with suppress(playwright.TimeoutError):
             await self.page.wait_for_load_state("domcontentloaded", timeout=NAVIGATION_MILLISECONDS)
-        await self.page.mouse.move(2, 300)
+        async with responsive():
+            await self.page.mouse.move(2, 300)
 
     def _navigations(self) -> Iterator[Request]:
         requests = (request for phase in reversed(self.observations.phases) for request in reversed(phase.requests))

@@ -43,10 +43,10 @@ class BrowserSpider(StudySpider):
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
-        for name, added in COMPONENTS.items():
-            settings.set(name, settings.getdict(name) | added, "spider")
         settings.set("PRIVOBS_SITES_AT_ONCE", SITES_AT_ONCE, "spider")
         super().update_settings(settings)
+        for name, added in COMPONENTS.items():
+            settings.set(name, settings.getdict(name) | added, "spider")
 
     def prepare(self) -> None:
         self.profile = default_profile(self.config)

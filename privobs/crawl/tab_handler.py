@@ -69,7 +69,7 @@ def _failure(error: Error, browsing: Browsing, url: str) -> Failure:
         return Failure(STATUSES[code[0]], code[0])
     if isinstance(error, PlaywrightTimeoutError):
         return _proxy_failure(browsing, url) or Failure(
-            Status.TIMEOUT, "the page did not arrive in time", temporary=True
+            Status.TIMEOUT, "the page did not arrive, or froze", temporary=True
         )
     if code:
         return _proxy_failure(browsing, url) or Failure(Status.TCP_ERROR, code[0], temporary=True)

@@ -16,9 +16,9 @@ COOKIES = Study(
         Measurement("rejected", "boolean", "The refusal was made, and the site took it"),
         Measurement("tracking_before_consent", "boolean", "A tracker's cookie is sent before any choice", 0.48, OF_255),
         Measurement("tracking_after_reject", "boolean", "A tracker's cookie is sent after the refusal", 0.39, OF_255),
-        Measurement("verdict", "text", "opt_in, opt_out_only, ignores_refusal, tracks_unrefused or no_tracking"),
-        Measurement("breaches_gdpr", "boolean", "It tracks before consent or after a refusal"),
-        Measurement("breaches_ccpa", "boolean", "It tracks after a refusal"),
+        Measurement("verdict", "text", "How the site tracks before a choice and after a refusal"),
+        Measurement("breaches_gdpr", "boolean", "The site tracks before consent or after a refusal"),
+        Measurement("breaches_ccpa", "boolean", "The site tracks after a refusal"),
         Measurement("tracking_cookies_first", "integer", "Unique tracking cookies sent in the first run"),
         Measurement(
             "tracking_cookies_normal", "integer", "Unique tracking cookies sent in the normal run", 5.8, OF_255
@@ -27,13 +27,17 @@ COOKIES = Study(
             "tracking_cookies_after_reject", "integer", "Unique tracking cookies sent after the refusal", 4.3, OF_255
         ),
         Measurement("tracking_cookies_persisted", "integer", "Tracking cookies sent both before and after the refusal"),
-        Measurement("tracking_cookies_a_page_normal", "number", "Tracking cookies an average page sends, normal run"),
-        Measurement("tracking_cookies_a_page_after_reject", "number", "The same after the refusal"),
+        Measurement(
+            "tracking_cookies_a_page_normal", "number", "Tracking cookies an average page sends before any choice"
+        ),
+        Measurement(
+            "tracking_cookies_a_page_after_reject", "number", "Tracking cookies an average page sends after the refusal"
+        ),
         Measurement(
             "first_party_tracking_before_consent", "boolean", "A cookie such as _ga or _fbp is sent before any choice"
         ),
         Measurement("platform", "text", "The banner's consent platform, or unknown"),
-        Measurement("banner_type", "text", "accept_only, accept_reject, accept_settings or pay_or_consent"),
+        Measurement("banner_type", "text", "What the banner offers besides accepting"),
         Measurement("clicks_to_refuse", "integer", "The clicks that the refusal took, toggles included"),
         Measurement("pre_ticked", "boolean", "An optional purpose was ticked; null if no list of purposes was seen"),
         Measurement("refusal_kept", "boolean", "The banner did not ask again on the next load"),

@@ -40,6 +40,7 @@ REFUSED = {
     "finnish": page(
         layer(button("Hyväksy kaikki", "choose('all')") + button("Hyväksy vaaditut"), "Käytämme evästeitä.")
     ),
+    "old-library": page(layer(ACCEPT + REJECT), "Array.prototype.toJSON = () => '[]'"),
     "bare-no": page(layer(button("Yes", "choose('all')") + button("No"), "May we use cookies?")),
     "no-cookie-word": page(layer(ACCEPT + REJECT + '<a href="/p">Privacy policy</a>', "We process what you tell us.")),
     "unknown-language": page(

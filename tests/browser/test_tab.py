@@ -9,8 +9,9 @@ from types import SimpleNamespace
 
 import pytest
 from aiohttp import web as aioweb
+from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
-from privobs.browser import recording
+from privobs.browser import recording, settling
 from privobs.browser.har import to_har
 from privobs.browser.observations import Observations
 from privobs.browser.profiles import Profile
@@ -123,8 +124,11 @@ async def test_late_requests_are_waited_for_however_they_are_put_off(web):
         "text": "setTimeout('hit()', 1500)",
         "frames": "const wait = () => performance.now() > 1500 ? hit() : requestAnimationFrame(wait); wait()",
         "inner": "document.write(`<iframe srcdoc='<script>setTimeout(parent.hit, 1500)<\\/script>'></iframe>`)",
+        "script": "setTimeout(() => import('/tag.js'), 800)",
         "moved": "location.search ? setTimeout(hit, 1500) : setTimeout(() => location.replace('?on'), 100)",
     }
+
+    web.page("//script.test/tag.js", Reply("setTimeout(hit, 2000)", content_type=SCRIPT))
 
     async def hits(name):
         web.page(f"//{name}.test/", f"<body><script>function hit() {{ fetch('/hit') }} {ways[name]}</script>")
@@ -134,6 +138,21 @@ async def test_late_requests_are_waited_for_however_they_are_put_off(web):
 
     async with browsers_on(web) as (browsers, profile):
         assert dict(zip(ways, await asyncio.gather(*map(hits, ways)), strict=True)) == dict.fromkeys(ways, True)
+
+
+async def test_a_frozen_page_is_given_up_and_a_reload_loop_proves_nothing(web, monkeypatch):
+    monkeypatch.setattr(settling, "LIMIT_SECONDS", 1)
+    web.page("//reloads.test/", "<script>onload = () => setTimeout(() => location.reload(), 500)</script>")
+    web.page("//endless.test/", "<script>setTimeout(() => { for (;;); }, 100)</script>")
+    async with browsers_on(web) as (browsers, profile):
+        async with browsers.tab(profile) as tab:
+            await tab.load("https://reloads.test/")
+            assert tab.phase.truncated
+        monkeypatch.setattr(settling, "LIMIT_SECONDS", 30)
+        monkeypatch.setattr(settling, "FROZEN_SECONDS", 1)
+        async with browsers.tab(profile) as tab:
+            with pytest.raises(PlaywrightTimeoutError):
+                await tab.load("https://endless.test/")
 
 
 async def test_scrolling_loads_what_lies_below(web):

@@ -35,6 +35,7 @@ SITES = {
     "download.test": Reply(b"PK", content_type="application/zip"),
     "broken.test": Reply("Sorry", 500),
     "challenge.test": Reply("<title>Just a moment...</title>", 403),
+    "unsearchable.test": page(BANNER, "getComputedStyle = null"),
     "closed.test": page(BANNER),
     "to-excluded.test": Reply(status=302, headers={"Location": "https://excluded.test/"}),
 }
@@ -97,6 +98,7 @@ def test_each_behaviour_gets_its_verdict(run, domain, fields, verdict, breaches)
         ("download.test", "BAD_CONTENT_TYPE"),
         ("broken.test", "HTTP_ERROR"),
         ("challenge.test", "BLOCKED"),
+        ("unsearchable.test", "CRASHED"),
         ("closed.test", "ROBOTS_DISALLOWED"),
         ("to-excluded.test", "EXCLUDED"),
         ("nowhere.invalid", "DNS_ERROR"),
@@ -167,7 +169,7 @@ def test_evidence_is_kept_and_explained(run, privobs, monkeypatch):
 def test_rejudging_makes_a_new_run_and_keeps_the_old(run, privobs, monkeypatch, tmp_path):
     monkeypatch.setenv("PRIVOBS_DATA_DIR", str(run.data))
     (tmp_path / "mine.txt").write_text("cdn.test\n")
-    assert "1 of 17 verdicts changed" in privobs("rejudge", "1", "--lists", "builtin,mine.txt").stdout
+    assert "1 of 18 verdicts changed" in privobs("rejudge", "1", "--lists", "builtin,mine.txt").stdout
     old, new = stored(run.data, 1), stored(run.data, 2)
     assert (old["harmless.test"].item["verdict"], new["harmless.test"].item["verdict"]) == ("opt_in", "ignores_refusal")
     assert new["ignores.test"].item | {"lists": None} == old["ignores.test"].item | {"lists": None}
@@ -188,11 +190,18 @@ def test_a_signal_takes_the_place_of_the_click(web, tmp_path):
     assert choices(web, "obeys.test") == choices(web, "no-tcf.test") == []
 
 
-def test_a_page_that_never_ends_costs_only_its_own_deadline(web, tmp_path):
-    web.page("//endless.test/", page(script="onload = () => setTimeout(() => { for (;;); })"))
-    web.page("//reloads.test/", page(script="setTimeout(() => location.reload(), 300)"))
-    rows = crawl(web, tmp_path, ["endless.test", "reloads.test"], PRIVOBS_SITE_SECONDS=1)
-    assert [(row["index_status"], row["verdict"]) for row in rows.values()] == [("TIMEOUT", None)] * 2
+def test_a_deadline_keeps_what_was_measured_and_guesses_nothing(web, tmp_path):
+    serve_tracker(web)
+    twice = f"fetch('https://{TRACKER}/', {{credentials: 'include', mode: 'no-cors'}}).then(() => track())"
+    web.page("//freezes.test/", page(layer(ACCEPT + '<button onclick="for (;;);">Reject all</button>'), twice))
+    row = crawl(web, tmp_path, ["freezes.test"], PRIVOBS_SITE_SECONDS=10)["freezes.test"]
+    assert [row[key] for key in ("index_status", "tracking_before_consent", "rejected", "verdict")] == [
+        "OK",
+        True,
+        None,
+        None,
+    ]
+    assert "time ran out" in row["error"]
 
 
 def test_a_visit_whose_browser_dies_is_made_again(web, tmp_path):

@@ -5,7 +5,8 @@ async (numbers) => {
   const stateOf = (element) => element.checked ?? element.ariaChecked ?? element.className;
   const before = elements.map(stateOf);
   const clicked = [];
-  for (const [index, element] of elements.entries()) {
+  for (let index = 0; index < elements.length; index++) {
+    const element = elements[index];
     if (!element.isConnected || stateOf(element) !== before[index]) continue;
     element.click();
     clicked.push(numbers[index]);

@@ -23,7 +23,8 @@
   };
   const tidy = (text, length) => (text ?? "").replace(/\s+/g, " ").trim().slice(0, length).toWellFormed();
   const attributes = (element, pattern) =>
-    [...element.attributes].filter(({ name }) => pattern.test(name)).map(({ value }) => value.slice(0, 200)).join(" ");
+    element.getAttributeNames().filter((name) => pattern.test(name))
+      .map((name) => element.getAttribute(name)?.slice(0, 200)).join(" ");
 
   // Whether a visitor could see the element, if need be after scrolling.
   const inView = (node) => {
@@ -209,6 +210,7 @@
   const once = (describe) => (entry) => (entry.described ??= describe(entry));
   const control = once(({ node, text }) => inView(node) && describeControl(node, text));
   const ends = (list, length) => (list.length > length ? [...list.slice(0, length / 2), ...list.slice(-length / 2)] : list);
+  delete Array.prototype.toJSON; // Prototype.js adds one that turns arrays into strings
   return JSON.stringify({
     document: performance.timeOrigin,
     length: count.prose,

@@ -6,6 +6,9 @@
     if (owner?.[name]) owner[name] = new Proxy(owner[name], { apply });
   };
 
+  // Firefox has no switch for this.
+  if (navigator.webdriver) Object.defineProperty(Navigator.prototype, "webdriver", { get: () => false });
+
   const dueTimes = new Map();
   const schedule = (family, repeats) => (native, self, [callback, delay, ...rest]) => {
     const wait = family === "timer" ? Math.max(Number(delay) || 0, 0) : 0;
