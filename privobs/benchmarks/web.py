@@ -1,4 +1,4 @@
-"""How quickly every page and list of `privobs serve` answers, with twelve runs stored and a crawl writing a further one."""
+"""How quickly every page and list of `privobs serve` answers, with twelve runs stored and a crawl writing."""
 
 import math
 import multiprocessing
@@ -47,7 +47,8 @@ PAGES = """
     /runs/{old}/sites?status=DNS_ERROR /runs/{old}/sites?key=lang&value=is /runs/{old}/groups /runs/{old}/manifest
     /runs/{live} /runs/{live}/sites /runs/{live}/log /domains /domains?q=site-7 /domains?q=nowhere /domains/{site}
     /domains/{site}/privacy /domains/{site}/privacy/diff /changes /changes?kind=privacy&order=size&offset=5000
-    /search?q=personal+data /search?q="third+parties+share"&past=true /search?q=cook* /sets /sets/1 /nodes /users /account
+    /search?q=personal+data /search?q="third+parties+share"&past=true /search?q=cook* /sets /sets/1
+    /nodes /users /account
 """
 LISTS = """
     statistics studies studies/1/statistics domain-sets runs runs/{live}/progress runs/{live}/statistics
@@ -88,7 +89,7 @@ def time_while_crawling(config: Config) -> dict[str, Any]:
         # The client has a process of its own, or the made-up web's threads would hold it up.
         with _server(config) as url, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as client:
             before = _first_results(database, live.id)
-            times = client.submit(_times, url, session, paths).result()
+            times = client.submit(_times, url, session, paths * (ROUNDS + 1)).result()
             written = count_results(database, live.id) - before
             if before + written < live.size:
                 cancel_run(database, live.id)
@@ -130,7 +131,7 @@ def _times(url: str, session: str, paths: list[str]) -> dict[str, list[float]]:
     with requests.Session() as client:
         client.trust_env = False
         client.cookies.set(SESSION_COOKIE, session)
-        for path in paths * (ROUNDS + 1):
+        for path in paths:
             began = time.perf_counter()
             response = client.get(url + path, allow_redirects=False, timeout=60)
             times[path].append(1000 * (time.perf_counter() - began))

@@ -79,8 +79,8 @@ def listed_run(database: Database, run_id: int) -> ListedRun:
     raise NotFoundError(f"There is no run {run_id}.")
 
 
-def has_value(field: Field, value: str) -> ColumnElement[bool]:
-    """`value` is written as in JSON, but text without its quotes."""
+def has_value(field: Field, value: str) -> Any:
+    """A condition on results. `value` is written as in JSON, but text without its quotes."""
     stored = results.c.item[field.key]
     if value == NOT_MEASURED:
         return stored.as_string().is_(None)

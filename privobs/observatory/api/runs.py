@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from privobs.observatory import studies
 from privobs.observatory.access.refusals import blaming
-from privobs.observatory.access.rights import shown_arguments
+from privobs.observatory.access.rights import check_may_set, shown_arguments
 from privobs.observatory.api.listing import IdFilter, Listing, Paging, Text
 from privobs.observatory.api.nodes import without_node_addresses
 from privobs.observatory.api.studies import controlled
@@ -28,6 +28,7 @@ from privobs.store.lookup import ListedRun, listed_run, page_of_runs
 from privobs.store.named import ConflictError
 from privobs.store.results import count_results
 from privobs.store.runs import State
+from privobs.store.study_runs import find_study_run
 from privobs.store.users import Role
 
 viewers = api_router(Role.VIEWER, "Runs")
@@ -129,7 +130,11 @@ def get_report(call: Call, run_id: Id) -> Response:
 
 
 def log_text(call: Context, run_id: int, jobs: int) -> str:
-    text = "\n".join(run_log(call.database, listed_run(call.database, run_id).run.id, last=jobs))
+    """The log of a study that needs an administrator needs one too: a program may print its secrets."""
+    run = listed_run(call.database, run_id).run
+    if scheduled := find_study_run(call.database, run.id):
+        check_may_set(call.role, scheduled.spec, run.study)
+    text = "\n".join(run_log(call.database, run.id, last=jobs))
     return without_node_addresses(call, text) or ""
 
 

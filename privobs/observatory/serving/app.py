@@ -1,5 +1,6 @@
 """The API and the pages as one ASGI application."""
 
+import json
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
@@ -20,6 +21,7 @@ DESCRIPTION = """Studies of what websites say and do about privacy, repeated on 
 Log in with HTTP Basic, with a JWT from `POST /api/jwt`, or with a token from `POST /api/tokens`.
 A list gives the address of its following page as `next`. A measurement that could not be taken is `null`, never false.
 """
+NO_CONTROL_CHARACTER = (r"\\P{Cc}", r"[^\\x00-\\x1f\\x7f-\\x9f]")  # many clients cannot read the first spelling
 SCHEMES = {"password": {"type": "http", "scheme": "basic"}, "token": {"type": "http", "scheme": "bearer"}}
 TAGS = (
     "Studies",
@@ -60,6 +62,7 @@ def create_app(observatory: Observatory, prefix: str = "") -> Envelope:
                 tags=[{"name": tag} for tag in TAGS],
                 servers=[{"url": envelope.prefix or "/"}],
             )
+            schema = json.loads(json.dumps(schema).replace(*NO_CONTROL_CHARACTER))
             schema["components"]["securitySchemes"] = SCHEMES
             app.openapi_schema = schema | {"security": [{name: []} for name in SCHEMES]}
         return app.openapi_schema

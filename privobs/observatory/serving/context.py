@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Annotated
+from urllib.parse import quote, urlencode
 
 from fastapi import Depends, Path, Request
 
@@ -72,8 +73,8 @@ class Context:
 
     def with_query(self, **changes: object) -> str:
         """This request's address with other parameters. It names no host, so it holds behind any proxy."""
-        url = self.request.url.include_query_params(**changes)
-        return f"{url.path}?{url.query}"
+        kept = [pair for pair in self.request.query_params.multi_items() if pair[0] not in changes]
+        return f"{quote(self.prefix + self.path)}?{urlencode([*kept, *changes.items()])}"
 
 
 async def _context(request: Request) -> Context:

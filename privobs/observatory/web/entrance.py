@@ -23,7 +23,7 @@ OWN_PAGE = re.compile(r"/[a-z][!-\[\]-~]*")
 
 
 def _set_cookie(call: Context, response: Response, secret: str) -> Response:
-    is_secure = call.request.url.scheme == "https"
+    is_secure = call.request.scope["scheme"] == "https"
     response.set_cookie(SESSION_COOKIE, secret, path=call.prefix or "/", secure=is_secure, httponly=True)
     return response
 

@@ -90,7 +90,7 @@ def page(call: Context, template: str, values: Mapping[str, Any], status: int = 
 
 def refusal_page(call: Context, refusal: Refusal) -> Response:
     if refusal.status == HTTPStatus.UNAUTHORIZED:
-        query = call.request.url.query
+        query = str(call.request.query_params)
         wanted = f"{quote(call.path)}{query and '?'}{query}" if call.request.method in SAFE_METHODS else "/"
         return go_to(call, "login", next=wanted if wanted != "/" else None)
     values = {"title": HTTPStatus(refusal.status).phrase.capitalize(), "message": refusal.problem.error}

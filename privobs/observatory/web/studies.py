@@ -49,7 +49,9 @@ def findings(study: Study, figures: dict[str, Statistic], trend: Trend | None = 
     """Shares that the original paper also gives come first."""
     found = [(measurement_of(study, key), each) for key, each in figures.items() if each.has_figures]
     found.sort(key=lambda pair: (("share", "number", "category").index(pair[1].kind), pair[0].reference is None))
-    return [Finding(measurement, each, trend and trend_chart(measurement, trend)) for measurement, each in found]
+    return [
+        Finding(measurement, each, trend_chart(measurement, trend) if trend else None) for measurement, each in found
+    ]
 
 
 def _question(call: Context, study: ScheduledStudy) -> str:

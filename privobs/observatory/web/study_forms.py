@@ -58,7 +58,9 @@ def start(call: Call, form: Form) -> Response:
 
 
 def _free_name(call: Context, stem: str) -> str:
-    taken = {each.name for each in (*list_studies(call.database), *list_domain_sets(call.database))}
+    taken = {each.name for each in list_studies(call.database)} | {
+        each.name for each in list_domain_sets(call.database)
+    }
     return next(name for number in count(1) if (name := f"{stem} {number}") not in taken)
 
 

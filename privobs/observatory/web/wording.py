@@ -1,5 +1,6 @@
 """How times, numbers and names read on a page."""
 
+import re
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -46,8 +47,8 @@ def sentence(text: str) -> str:
 
 
 def label(key: str) -> str:
-    """A field's key or a code, as words."""
-    return sentence(key.replace("_", " "))
+    """A field's key or a code, as words. Any other text stays as it is."""
+    return sentence(key.replace("_", " ")) if re.fullmatch("[a-z_]+", key) else key
 
 
 def title(measurement: Measurement) -> str:

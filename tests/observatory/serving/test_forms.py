@@ -96,8 +96,8 @@ def test_pasted_addresses_keep_their_own_commas():
 
 def test_a_sites_markdown_can_load_nothing_and_link_only_to_the_web():
     markdown = (
-        "<img src=x onerror=alert(1)> ![a](https://t.test/p.gif) [b](javascript:alert(1)) [c](/logout) [d](//t.test)\n\n"
-        "| e |\n|--:|\n| f |"
+        "<img src=x onerror=alert(1)> ![a](https://t.test/p.gif) [b](javascript:alert(1)) [c](/logout) "
+        "[d](//t.test)\n\n| e |\n|--:|\n| f |"
     )
     tree = LexborHTMLParser(str(render_markdown(markdown)))
     assert not tree.css("img, [style], [onerror]")

@@ -49,6 +49,7 @@ def test_a_runs_reserved_argument_is_withheld(served):
     run = admin.post(f"/api/studies/{study['id']}/runs").json()
     assert viewer.get(f"/api/runs/{run['id']}").json()["arguments"] == {"accounts": WITHHELD}
     assert "/home" not in viewer.get(f"/api/runs/{run['id']}/manifest").text
+    assert served.as_user("researcher").get(f"/api/runs/{run['id']}/log").status_code == 403
 
 
 def test_a_researcher_may_choose_published_lists_and_no_setting_beyond_the_declared(served):

@@ -39,6 +39,7 @@ def aimed_at(web, value):
     return {key: aimed_at(web, inner) for key, inner in value.items()} | own
 
 
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)  # the stricter of the two
 def test_no_request_makes_a_server_error_or_an_undocumented_answer(served_on_each, web, strays):
     served = served_on_each
     token = served.gate.issue_jwt(find_user(served.database, "administrator"), timedelta(hours=1))

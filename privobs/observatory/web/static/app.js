@@ -2,9 +2,12 @@
 const root = document.documentElement;
 if (localStorage.theme) root.dataset.theme = localStorage.theme;
 
+function isDark() {
+  return root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+}
+
 function switchTheme() {
-  const current = root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
-  localStorage.theme = root.dataset.theme = current === "dark" ? "light" : "dark";
+  localStorage.theme = root.dataset.theme = isDark() ? "light" : "dark";
   dispatchEvent(new Event("themechange"));
 }
 

@@ -1,9 +1,15 @@
-// Draws each figure as it comes into view, in the page's type and colours.
+// Draws each figure as it comes into view, in the page's type and colours. `isDark` is from app.js.
+const ON_DARK = { "#0072b2": "#56b4e9", "#d55e00": "#f59a55" };
+
 function draw(holder) {
-  const { data, layout } = JSON.parse(holder.dataset.figure);
+  const colours = isDark() ? ON_DARK : {};
+  const { data, layout } = JSON.parse(holder.dataset.figure, (key, value) => (key === "color" && colours[value]) || value);
   const { color, fontFamily } = getComputedStyle(holder);
+  for (const { error_x: across, error_y: upright } of data) {
+    if (across) across.color = getComputedStyle(document.body).color;
+    if (upright) Object.assign(upright, { color: `${upright.color}77`, width: 3 });
+  }
   const font = { family: fontFamily, size: 12, color };
-  for (const { error_y: bars } of data) if (bars) Object.assign(bars, { color: `${bars.color}66`, width: 3 });
   Plotly.react(holder, data, { ...layout, font }, { responsive: true, displayModeBar: false });
 }
 
