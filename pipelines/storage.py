@@ -20,6 +20,7 @@ class StoragePipeline:
         return cls(crawler)
 
     async def process_item(self, item: Result) -> dict[str, Any]:
+        item.pages.clear()  # their trees are the bulk of a site's memory
         if not await self.spider.worker.store(item):
             raise DropItem("not stored; the site is left to another worker", log_level="INFO")
         self.stats.inc_value(f"sites/status/{item.status}")

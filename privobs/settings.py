@@ -1,7 +1,11 @@
 """Scrapy settings. docs/settings.md describes those that users change."""
 
+import gc
 import os
 import sys
+
+# A crawl makes a great many short-lived objects and few cycles, so Python's default collects far too often.
+gc.set_threshold(20_000, 10, 10)
 
 BOT_NAME = "privobs"
 SPIDER_MODULES = ["privobs.spiders"]
@@ -35,9 +39,10 @@ RETRY_HTTP_CODES = [502, 503, 504]
 RETRY_EXCEPTIONS = ["scrapy.exceptions.DownloadFailedError"]
 RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"
 
-# Rendering
+# The browser
 PRIVOBS_RENDERS_AT_ONCE = max(2, min(os.cpu_count() or 2, 8))
 PRIVOBS_RENDER_SECONDS = 45
+PRIVOBS_PLATFORM_RULES = True
 PLAYWRIGHT_PROCESS_REQUEST_HEADERS = None
 PLAYWRIGHT_ABORT_REQUEST = "privobs.browser.rendering.is_needless"
 
@@ -52,7 +57,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "privobs.middlewares.rendering.RenderingMiddleware": 540,
     "scrapy.downloadermiddlewares.retry.RetryMiddleware": 550,
     "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": 580,
-    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": 600,
+    "privobs.middlewares.redirects.RedirectMiddleware": 600,
     "privobs.middlewares.cookies.CookiesMiddleware": 700,
     "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,
 }
@@ -61,8 +66,13 @@ SPIDER_MIDDLEWARES_BASE = {"scrapy.spidermiddlewares.referer.RefererMiddleware":
 ITEM_PIPELINES_BASE = {"privobs.pipelines.storage.StoragePipeline": 1000}
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
-EXTENSIONS = dict.fromkeys(("scrapy.extensions.telnet.TelnetConsole", "scrapy.extensions.remote_control.RemoteControl"))
+EXTENSIONS = {
+    "scrapy.extensions.telnet.TelnetConsole": None,
+    "scrapy.extensions.remote_control.RemoteControl": None,
+    "privobs.crawl.manifest.ManifestRecorder": 0,
+}
 ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
 
 FEED_EXPORT_ENCODING = "utf-8"
+FEED_EXPORTERS = {"csv": "privobs.crawl.feeds.SafeCsvExporter"}
 LOG_LEVEL = "INFO"

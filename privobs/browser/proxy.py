@@ -123,8 +123,8 @@ class GuardProxy:
             unresolved = error
         if proxy.scheme == "http" and not tunnel:  # most proxies allow no tunnel to port 80
             return await self._reach_upstream(proxy)
-        credentials = (unquote(part) if part else None for part in (proxy.username, proxy.password))
-        client = Proxy(PROXY_TYPES[proxy.scheme], proxy.hostname, proxy.port, *credentials, rdns=True)
+        user, password = (unquote(part) if part else None for part in (proxy.username, proxy.password))
+        client = Proxy(PROXY_TYPES[proxy.scheme], str(proxy.hostname), proxy.port or 0, user, password, rdns=True)
         try:
             return await asyncio.open_connection(sock=await client.connect(host, port, CONNECT_SECONDS))
         except ProxyError as error:

@@ -4,9 +4,11 @@ Scrapy's own handlers cannot be told which addresses are off limits, and cost mo
 """
 
 import socket
+import ssl
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
+from aiohttp.connector import Connection
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
@@ -17,12 +19,12 @@ from yarl import URL
 
 from privobs.crawl.failures import FetchError
 from privobs.crawl.spider import spider_of
-from privobs.crawl.visit import visit_of
+from privobs.crawl.visit import Visit, visit_of
+from privobs.sites.trust import presented_chain
 from privobs.sites.network import Network, connection_failure
 from privobs.sites.status import Failure, Status
 
 CONNECT_SECONDS = 10
-KEEP_ALIVE_SECONDS = 3
 HEADER_BYTES = 1 << 16
 
 
@@ -47,10 +49,20 @@ class GuardedResolver(AbstractResolver):
         """It holds nothing."""
 
 
+class Reply(aiohttp.ClientResponse):
+    """Notes the TLS session while it is at hand; a short reply has left its connection by the time it is seen."""
+
+    tls: ssl.SSLObject | None = None
+
+    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        self.tls = connection.transport.get_extra_info("ssl_object") if connection.transport else None
+        return await super().start(connection)
+
+
 class HttpHandler(BaseDownloadHandler):
     """Decompresses as it reads, so that `DOWNLOAD_MAXSIZE` also stops a compression bomb.
 
-    A certificate that does not verify is accepted on a second connection, and its host noted on the visit.
+    A visit has connections of its own, which end with it. Any certificate is accepted, and noted on the visit.
     """
 
     lazy = True
@@ -60,15 +72,7 @@ class HttpHandler(BaseDownloadHandler):
         self.spider = spider_of(crawler)
         self.timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self.max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
-        resolver = GuardedResolver(self.spider.network)
-        self.session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
-                resolver=resolver, use_dns_cache=False, limit=0, keepalive_timeout=KEEP_ALIVE_SECONDS
-            ),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            max_line_size=HEADER_BYTES,
-            max_field_size=HEADER_BYTES,
-        )
+        self._sessions: dict[Visit | None, aiohttp.ClientSession] = {}
 
     async def download_request(self, request: Request) -> Response:
         proxy_url = await self.spider.proxy_url() if self.spider.config.proxy else None
@@ -76,58 +80,63 @@ class HttpHandler(BaseDownloadHandler):
             url = URL(request.url.partition("#")[0], encoded=True)
             host = url.raw_host or ""
             self.spider.network.check_literal(host, url.port or 0)
-            return await self._accepting_any_certificate(request, url, proxy_url)
+            return await self._download(request, url, proxy_url)
         except ValueError as error:
             raise FetchError(Failure(Status.HTTP_ERROR, f"not a valid request: {error}")) from error
         except (aiohttp.ClientError, OSError) as error:
             known = self.spider.proxy.failure(host) if proxy_url else None
             raise (FetchError(known) if known else _translated(error)) from None
 
-    async def _accepting_any_certificate(self, request: Request, url: URL, proxy_url: str | None) -> Response:
-        visit = visit_of(request)
-        unverified = visit.bad_certificates if visit else set()
-        try:
-            return await self._download(request, url, proxy_url, verify=url.raw_host not in unverified)
-        except aiohttp.ClientConnectorCertificateError:
-            unverified.add(url.raw_host or "")
-            return await self._download(request, url, proxy_url, verify=False)
-
-    async def _download(self, request: Request, url: URL, proxy_url: str | None, *, verify: bool) -> Response:
-        headers = [
-            (name.decode(), value.decode(errors="replace"))
-            for name, values in request.headers.items()
-            for value in values
-        ]
-        async with self.session.request(
+    async def _download(self, request: Request, url: URL, proxy_url: str | None) -> Response:
+        visit, seconds = visit_of(request), min(request.meta.get("download_timeout", self.timeout), self.timeout)
+        async with self._session(visit).request(
             request.method,
             url,
             data=request.body or None,
-            headers=headers,
+            headers=dict(request.headers.to_unicode_dict()),
             allow_redirects=False,
             proxy=proxy_url,
-            ssl=verify,
-            timeout=aiohttp.ClientTimeout(
-                total=min(request.meta.get("download_timeout", self.timeout), self.timeout),
-                sock_connect=CONNECT_SECONDS,
-            ),
+            timeout=aiohttp.ClientTimeout(total=seconds, sock_connect=CONNECT_SECONDS),
         ) as reply:
-            pieces, size = [], reply.content_length or 0
-            if size <= self.max_size:
-                size = 0
-                while size <= self.max_size and (piece := await reply.content.readany()):
-                    pieces.append(piece)
-                    size += len(piece)
-            if size > self.max_size:
-                raise FetchError(Failure(Status.TOO_LARGE, f"the reply has over {self.max_size:,} bytes"))
-        body, received = (
-            b"".join(pieces),
-            Headers(pair for pair in reply.raw_headers if pair[0].lower() != b"content-encoding"),
-        )
-        kind = responsetypes.from_args(headers=received, url=request.url, body=body)
-        return kind(request.url, status=reply.status, headers=received, body=body)
+            if visit and isinstance(reply, Reply) and reply.tls and url.raw_host not in visit.certificates:
+                visit.certificates[url.raw_host or ""] = presented_chain(reply.tls)
+            body = await self._read(reply)
+        headers = Headers(pair for pair in reply.raw_headers if pair[0].lower() != b"content-encoding")
+        kind = responsetypes.from_args(headers=headers, url=request.url, body=body)
+        return kind(request.url, status=reply.status, headers=headers, body=body)
+
+    async def _read(self, reply: aiohttp.ClientResponse) -> bytes:
+        pieces: list[bytes] = []
+        size = 0
+        while max(size, reply.content_length or 0) <= self.max_size:
+            if not (piece := await reply.content.readany()):
+                return b"".join(pieces)
+            pieces.append(piece)
+            size += len(piece)
+        raise FetchError(Failure(Status.TOO_LARGE, f"the reply has over {self.max_size:,} bytes"))
+
+    def _session(self, visit: Visit | None) -> aiohttp.ClientSession:
+        if visit and visit.is_over:
+            raise FetchError(Failure(Status.TIMEOUT, "the visit is over"))
+        if visit not in self._sessions:
+            self._sessions[visit] = aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(resolver=GuardedResolver(self.spider.network), ssl=False),
+                cookie_jar=aiohttp.DummyCookieJar(),
+                response_class=Reply,
+                max_line_size=HEADER_BYTES,
+                max_field_size=HEADER_BYTES,
+            )
+            if visit:
+                visit.cleanup.push_async_callback(self._end_session, visit)
+        return self._sessions[visit]
+
+    async def _end_session(self, visit: Visit | None) -> None:
+        if session := self._sessions.pop(visit, None):
+            await session.close()
 
     async def close(self) -> None:
-        await self.session.close()
+        for visit in list(self._sessions):
+            await self._end_session(visit)
 
 
 def _translated(error: Exception) -> Exception:

@@ -3,7 +3,7 @@
 import asyncio
 import gc
 import inspect
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Self
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
+from scrapy.settings import BaseSettings
 
 from privobs.browser.proxy import GuardProxy
 from privobs.config import Config
@@ -19,6 +20,7 @@ from privobs.crawl.opening import join_run, start_run
 from privobs.crawl.visit import Visit
 from privobs.crawl.worker import Worker
 from privobs.errors import PrivobsError
+from privobs.pages.formats import UnreadableError
 from privobs.sites.exclusions import Exclusions
 from privobs.sites.network import Network
 from privobs.sites.status import Failure, Status
@@ -30,7 +32,7 @@ from privobs.studies.declaration import Study
 from privobs.studies.result import Result
 
 
-class StudySpider(Spider, ABC):
+class StudySpider(Spider):
     """Gives exactly one item for each site of a run. A study sets `study` and writes `visit`.
 
     `-a domains=` starts a new run, and `-a run=` joins one. Other arguments are the study's.
@@ -68,6 +70,14 @@ class StudySpider(Spider, ABC):
         """Work on the run as a whole, once every site has its result. It runs in a thread, and may run twice."""
 
     @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        """`scrapy runspider` outside the project's folder has not loaded its settings, and has its loop already."""
+        if settings["BOT_NAME"] != "privobs":
+            settings.set("ASYNCIO_EVENT_LOOP", settings["ASYNCIO_EVENT_LOOP"], "spider")
+            settings.setmodule("privobs.settings", "project")
+        super().update_settings(settings)
+
+    @classmethod
     def from_crawler(
         cls, crawler: Crawler, domains: str | None = None, run: str | None = None, **arguments: Any
     ) -> Self:
@@ -83,7 +93,7 @@ class StudySpider(Spider, ABC):
         return spider
 
     def _open(self, domains: str | None, run: str | None, arguments: dict[str, Any]) -> None:
-        self.config = Config.load(self.settings)  # type: ignore[arg-type]
+        self.config = Config.load(self.settings)
         self.network = Network(self.config)
         self.proxy = GuardProxy(self.network)
         self._proxy_started: asyncio.Future[str] | None = None
@@ -139,13 +149,15 @@ class StudySpider(Spider, ABC):
             result.failure = error.failure
         except TimeoutError:
             result.cut_short(Failure(Status.TIMEOUT, "the site's time ran out", temporary=True))
+        except UnreadableError as error:
+            result.cut_short(Failure(Status.BAD_CONTENT_TYPE, str(error)))
         except PrivobsError:
             raise
         except Exception as error:
             self.logger.exception("The visit to %s failed", lease.site.domain)
             result.cut_short(Failure(Status.CRASHED, f"a fault in privobs: {type(error).__name__}", temporary=True))
         finally:
-            visit.is_over = True
+            await visit.end()
         return result
 
     def _store_without_pages(self, item: Result) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AsyncExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -16,6 +16,7 @@ from privobs.pages.page import Page
 from privobs.pages.shell import page_failure
 from privobs.sites.landing import LandingSearch
 from privobs.sites.status import Failure, Status
+from privobs.sites.trust import is_trusted
 from privobs.store.runs import Run
 from privobs.studies.result import Result
 
@@ -37,7 +38,8 @@ class Visit:
         self.robots: dict[str, Protego | None] = {}
         self.cookies: CookieJar | None = None
         self.browser_cookies: list[Any] = []
-        self.bad_certificates: set[str] = set()
+        self.certificates: dict[str, list[bytes]] = {}
+        self.cleanup = AsyncExitStack()
         self.browser_refused = False
         self.is_over = False
 
@@ -65,14 +67,21 @@ class Visit:
             if isinstance(page, Page) and not page.is_html:
                 page = Failure(Status.BAD_CONTENT_TYPE, f"the landing page is {page.media_type}")
             if isinstance(page, Page):
-                parts = urlsplit(page.url)
-                self.result.fields["landing_url"] = page.url
-                if parts.scheme == "https" and not page.rendered:
-                    self.result.fields["bad_certificate"] = parts.hostname in self.bad_certificates
+                self.result.fields |= {"landing_url": page.url, "bad_certificate": self._has_bad_certificate(page.url)}
                 return page
             self.result.note(f"{url} did not load: {page.status}, {page.detail}.")
             search.record(url, page)
         raise FetchError(search.failure)
+
+    def _has_bad_certificate(self, url: str) -> bool | None:
+        """None without HTTPS, or if only the browser has met the host."""
+        parts = urlsplit(url)
+        chain = self.certificates.get(host := parts.hostname or "")
+        return not is_trusted(chain, host) if chain and parts.scheme == "https" else None
+
+    async def end(self) -> None:
+        self.is_over = True
+        await self.cleanup.aclose()
 
     async def fetch(
         self,
@@ -98,6 +107,8 @@ class Visit:
             page = page_of(await self.crawler.engine.download_async(request))
         except Exception as error:
             return failure_of(error)
+        if page.is_pdf:
+            await asyncio.to_thread(getattr, page, "pdf_text")
         return page_failure(page) or page
 
     def sitemaps(self, url: str) -> list[str]:

@@ -73,8 +73,8 @@ class Worker:
         result.reached_store = True
         if not self._unstored:
             self._spawn(self._write_batch(), self._writes)
-        stored = self._unstored[result] = asyncio.get_running_loop().create_future()
-        return await stored
+        self._unstored[result] = asyncio.get_running_loop().create_future()
+        return await self._unstored[result]
 
     async def close(self) -> None:
         """Hands back the sites that were cut short."""

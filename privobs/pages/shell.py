@@ -2,13 +2,12 @@
 
 import re
 
-from privobs.pages.page import Page
+from privobs.pages.page import MUCH_TEXT, Page
 from privobs.sites.status import Failure, Status
 
-UNSEEN = frozenset({"script", "style", "noscript", "template", "title"})
 SHELL_CHARACTERS, SHELL_LINKS = 200, 3
-CHALLENGE_CHARACTERS = 1500
 
+MISSING = frozenset({404, 410})
 REFUSALS = frozenset({403, 406})
 PASSING_ERRORS = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
 
@@ -37,21 +36,12 @@ CHALLENGE_TITLE = re.compile(
 )
 
 
-def shows_less_than(page: Page, characters: int) -> bool:
-    """Stops reading at the limit, so it costs little on an ordinary page."""
-    for node in page.tree.body.traverse(include_text=True) if page.tree.body else ():
-        if (text := node.text_content) and (text := text.strip()) and node.parent and node.parent.tag not in UNSEEN:
-            characters -= len(text)
-            if characters <= 0:
-                return False
-    return True
-
-
 def is_empty_shell(page: Page) -> bool:
     """Next to nothing to read or follow, and a script that may add it."""
     return (
         page.is_html
-        and shows_less_than(page, SHELL_CHARACTERS)
+        and not page.is_too_complex
+        and page.visible_characters < SHELL_CHARACTERS
         and len(page.tree.css("a[href]")) < SHELL_LINKS
         and page.tree.css_first("script:not([type*=json]), body[onload]") is not None
     )
@@ -60,11 +50,11 @@ def is_empty_shell(page: Page) -> bool:
 def is_challenge(page: Page) -> bool:
     if any(name in page.headers for name in CHALLENGE_HEADERS):
         return True
-    if not page.is_html:
+    if page.status in MISSING or not page.is_html or page.is_too_complex:
         return False
-    opening = page.body[:20_000]
-    suspect = CHALLENGE_TITLE.search(page.title) or any(mark in opening for mark in CHALLENGE_MARKS)
-    return bool(suspect) and shows_less_than(page, CHALLENGE_CHARACTERS)
+    if page.visible_characters >= MUCH_TEXT:
+        return False
+    return bool(CHALLENGE_TITLE.search(page.title)) or any(mark in page.body for mark in CHALLENGE_MARKS)
 
 
 def page_failure(page: Page) -> Failure | None:
@@ -72,6 +62,7 @@ def page_failure(page: Page) -> Failure | None:
     if is_challenge(page):
         return Failure(Status.BLOCKED, f"a bot challenge answered with HTTP {page.status}", page.status)
     if 200 <= page.status < 300:
-        return None
+        too_complex = page.is_html and page.is_too_complex
+        return Failure(Status.TOO_LARGE, "the page is too deeply nested to read") if too_complex else None
     status = Status.REDIRECT_ERROR if 300 <= page.status < 400 else Status.HTTP_ERROR
     return Failure(status, f"HTTP {page.status}", page.status, temporary=page.status in PASSING_ERRORS)

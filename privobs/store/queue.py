@@ -39,6 +39,7 @@ class SiteQueue:
         self.database, self.run_id, self.lease_seconds = database, run_id, lease_seconds
         self.worker = uuid4().hex
         self._in_run = run_sites.c.run_id == run_id
+        self._reached = -1
 
     def claim(self, count: int) -> list[Lease]:
         """Up to `count` sites: first those never tried, in the list's order, then those due for another try."""
@@ -60,9 +61,15 @@ class SiteQueue:
         with self.database.write() as connection:
             if connection.scalar(select(runs.c.state).where(runs.c.id == self.run_id)) != State.OPEN:
                 return []
+            # PostgreSQL's index keeps finished sites until a vacuum. Going on from the last claim steps over them.
+            onward = due.where(run_sites.c.due == 0, run_sites.c.position > self._reached)
+            if len(positions := connection.scalars(onward).all()) == count:
+                self._reached = max(positions, default=self._reached)
+            else:
+                positions = connection.scalars(due).all()
             rows = connection.execute(
                 update(run_sites)
-                .where(self._in_run, run_sites.c.position.in_(connection.scalars(due).all()))
+                .where(self._in_run, run_sites.c.position.in_(positions))
                 .values(worker=self.worker, due=self.database.clock + self.lease_seconds, crashes=CRASHES)
                 .returning(*columns)
             )
@@ -83,6 +90,7 @@ class SiteQueue:
     def release(self, leases: Collection[Lease]) -> None:
         """Hands sites back untried."""
         self._change(leases, worker=None, due=0)
+        self._reached = -1
 
     def postpone(self, lease: Lease, seconds: float) -> None:
         """Puts a site that failed behind all that have not been tried."""
