@@ -9,6 +9,7 @@ import ssl
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 from aiohttp.connector import Connection
+from isal import isal_zlib
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
@@ -26,6 +27,8 @@ from privobs.sites.status import Failure, Status
 
 CONNECT_SECONDS = 10
 HEADER_BYTES = 1 << 16
+
+aiohttp.set_zlib_backend(isal_zlib)  # type: ignore[arg-type]
 
 
 class GuardedResolver(AbstractResolver):
@@ -72,6 +75,9 @@ class HttpHandler(BaseDownloadHandler):
         self.spider = spider_of(crawler)
         self.timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self.max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
+        self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # with no roots, so a handshake looks none up
+        self._tls.check_hostname, self._tls.verify_mode = False, ssl.CERT_NONE
+        self._tls.set_alpn_protocols(["http/1.1"])
         self._sessions: dict[Visit | None, aiohttp.ClientSession] = {}
 
     async def download_request(self, request: Request) -> Response:
@@ -93,7 +99,7 @@ class HttpHandler(BaseDownloadHandler):
             request.method,
             url,
             data=request.body or None,
-            headers=dict(request.headers.to_unicode_dict()),
+            headers=[(name.decode(), value.decode()) for name, values in request.headers.items() for value in values],
             allow_redirects=False,
             proxy=proxy_url,
             timeout=aiohttp.ClientTimeout(total=seconds, sock_connect=CONNECT_SECONDS),
@@ -120,7 +126,7 @@ class HttpHandler(BaseDownloadHandler):
             raise FetchError(Failure(Status.TIMEOUT, "the visit is over"))
         if visit not in self._sessions:
             self._sessions[visit] = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(resolver=GuardedResolver(self.spider.network), ssl=False),
+                connector=aiohttp.TCPConnector(resolver=GuardedResolver(self.spider.network), ssl=self._tls),
                 cookie_jar=aiohttp.DummyCookieJar(),
                 response_class=Reply,
                 max_line_size=HEADER_BYTES,

@@ -143,8 +143,8 @@ def is_dialog(node: LexborNode) -> bool:
     return bool(node.css_first(CONTROLS)) or not (node.css_first(HEADINGS) and has_paragraph(node))
 
 
-def main_content(readable: LexborNode) -> Content:
-    body = readable.clone()
+def main_content(body: LexborNode) -> Content:
+    """Prunes a `readable_body` in place."""
     notes = {node.mem_id for node in still_in(body, NOTES) if has_paragraph(node)}
     drop_unless_vital(body, (node for node in still_in(body, FRAME) if node.mem_id not in notes))
     drop_surroundings(body)

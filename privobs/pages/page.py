@@ -112,7 +112,7 @@ class Page:
     @cached_property
     def content(self) -> Content:
         """The main content, with its `text` and `headings`."""
-        return main_content(self.readable)
+        return main_content(readable_body(self.document_tree))
 
     def with_html(self, html: str) -> "Page":
         """A page at the same address that holds other markup, such as one section of this one."""
