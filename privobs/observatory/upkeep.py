@@ -1,4 +1,4 @@
-"""Work that is kept out of crawls and of requests: statistics, panels and the search index."""
+"""Work that is kept out of crawls and of requests: statistics, panels and the search indexes."""
 
 import time
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from privobs.observatory.statistics.trend import lacks_panel, latest_runs, serie
 from privobs.store.database import Database
 from privobs.store.runs import find_run
 from privobs.store.search import extend_index
+from privobs.store.site_names import extend_site_names
 from privobs.store.summaries import runs_to_summarize
 
 SECONDS = 2
@@ -32,5 +33,5 @@ def _steps(database: Database) -> Iterator[None]:
         if lacks_panel(database, series):
             trend(database, series)
             yield
-    while extend_index(database):
+    while extend_site_names(database) or extend_index(database):
         yield

@@ -1,4 +1,4 @@
-"""Looking through runs, results and sites a page at a time, at a cost that does not grow with a run's size."""
+"""Looking through runs and results a page at a time, at a cost that does not grow with a run's size."""
 
 import json
 from collections.abc import Sequence
@@ -126,14 +126,6 @@ def find_result(database: Database, result_id: int) -> StoredResult:
         for row in connection.execute(STORED.where(results.c.id == result_id)).all():
             return StoredResult(*row)
     raise NotFoundError(f"There is no measurement {result_id}.")
-
-
-def find_domains(database: Database, part: str = "", *, after: str = "", limit: int = 50) -> list[str]:
-    """The visited sites whose names hold `part`, in order."""
-    query = select(results.c.domain).distinct().where(results.c.domain > storable(after))
-    query = query.where(results.c.domain.contains(storable(part), autoescape=True)) if part else query
-    with database.read() as connection:
-        return list(connection.scalars(query.order_by(results.c.domain).limit(limit)))
 
 
 def totals(database: Database) -> Totals:

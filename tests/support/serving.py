@@ -3,8 +3,10 @@
 import re
 import threading
 from contextlib import ExitStack
+from functools import cache
 
 import httpx
+from sqlalchemy import insert
 
 from privobs.observatory.access.gate import Gate
 from privobs.observatory.serving.context import Observatory
@@ -13,9 +15,10 @@ from privobs.observatory.serving.server import Server, listen
 from privobs.observatory.upkeep import catch_up
 from privobs.store.nodes import NodeSpec, save_node
 from privobs.store.profiles import STATE_FILE
+from privobs.store.schema.access import users
 from privobs.store.study_runs import link_run
 from privobs.store.tokens import open_session
-from privobs.store.users import NewUser, Role, add_user, find_user
+from privobs.store.users import Role, find_user, hash_password
 from privobs.studies.cookies import COOKIES
 from tests.support.archive import blocked, month, store_run, surveyed, with_document
 from tests.support.nodes import define
@@ -60,7 +63,14 @@ def csrf_in(response):
 
 def add_users(database, *roles):
     """Each is named for their role."""
-    return [add_user(database, NewUser(name=role, role=role, password=PASSWORD)) for role in roles or Role]
+    shared = {"password_hash": _hash(), "created_at": month(0)}
+    with database.write() as connection:
+        connection.execute(insert(users), [shared | {"name": role, "role": role} for role in roles or Role])
+
+
+@cache
+def _hash():
+    return hash_password(PASSWORD)
 
 
 def furnish(database, web):

@@ -13,8 +13,9 @@ from privobs.observatory.serving.context import Call, Context
 from privobs.observatory.serving.routing import api_router
 from privobs.sites.names import InvalidDomainError, clean_domain
 from privobs.store.documents import Document, site_documents
-from privobs.store.lookup import ListedRun, find_domains, page_of_runs
+from privobs.store.lookup import ListedRun, page_of_runs
 from privobs.store.results import StoredResult, site_results
+from privobs.store.site_names import find_domains
 from privobs.store.users import Role
 from privobs.studies.result import storable
 

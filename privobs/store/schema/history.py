@@ -22,6 +22,7 @@ documents = Table(
     Column("missing", Boolean, nullable=False),
     Column("unstable", Boolean, nullable=False),
     UniqueConstraint("domain", "kind"),
+    Index(None, "id", "kind"),  # so that filtering changes by kind reads no wide row
 )
 
 # A wording, as it was first seen. History outlasts the runs that it came from.

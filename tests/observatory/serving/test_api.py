@@ -1,5 +1,6 @@
 import json
 
+from privobs.observatory.upkeep import catch_up
 from privobs.store import lookup
 from tests.support.archive import blocked, store_run, surveyed
 
@@ -97,6 +98,16 @@ def test_a_domain_is_found_across_studies_however_it_is_written(served_on_each):
     assert [(each["study"], each["visits"]) for each in site["studies"]] == [("cookies", 1), ("monthly", 2)]
     assert [run["id"] for run in all_of(client, "/api/runs?limit=1&study_id=1")] == [2, 1]
     assert client.get("/api/statistics").json().items() >= {"runs": 3, "visits": 5, "documents": 1}.items()
+
+
+def test_the_list_of_domains_has_those_of_a_new_run_at_once_and_not_those_of_a_deleted_one(served_on_each):
+    client, database = served_on_each.as_user("administrator"), served_on_each.database
+    run = store_run(database, [surveyed("ab.test"), surveyed("b.test")])
+    assert all_of(client, "/api/domains?q=b&limit=1") == ["ab.test", "b.test"]
+    catch_up(database, 60)
+    assert all_of(client, "/api/domains?q=b&limit=1") == ["ab.test", "b.test"]
+    client.delete(f"/api/runs/{run.id}")
+    assert all_of(client, "/api/domains?q=b") == ["b.test"]
 
 
 def test_versions_changes_and_search(served):
