@@ -11,6 +11,8 @@ from privobs.browser.consent import Choice
 from privobs.browser.platforms import known_platforms
 from privobs.crawl.browsing import Browsing, browser_failure, browsing_of
 from privobs.crawl.failures import FetchError
+from privobs.crawl.responses import page_of
+from privobs.pages.shell import may_be_wall
 
 
 class BannerMiddleware:
@@ -32,7 +34,7 @@ class BannerMiddleware:
     async def process_response(self, request: Request, response: Response) -> Response:
         choice = request.meta.get("banner")
         if choice == "pass" and "playwright_page" in request.meta:
-            return await self._pass_wall(request, response)
+            return await self._pass_wall(request, response) if may_be_wall(page_of(response)) else response
         if choice and (browsing := browsing_of(request)):
             await self._answer(browsing, choice)
         return response

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from scrapy.crawler import Crawler
 
 from privobs.crawl.outage import OutageWatch
+from privobs.crawl.pace import Pace
 from privobs.errors import PrivobsError
 from privobs.sites.status import Status
 from privobs.store.database import Database
@@ -37,7 +38,7 @@ class Worker:
         settings = crawler.settings
         self.stats, self.database, self.run, self._visit = crawler.stats, database, run, visit
         self.queue = SiteQueue(database, run.id, settings.getfloat("PRIVOBS_LEASE_SECONDS"))
-        self._room = settings.getint("PRIVOBS_SITES_AT_ONCE")
+        self._pace = Pace(settings.getint("PRIVOBS_SITES_AT_ONCE"))
         self._quota = settings.getint("PRIVOBS_SITES_A_JOB") or sys.maxsize
         self._outage = OutageWatch(settings.getint("PRIVOBS_OUTAGE_SITES"), settings.getfloat("PRIVOBS_OUTAGE_SECONDS"))
         self._thread = ThreadPoolExecutor(1, "database")
@@ -112,8 +113,8 @@ class Worker:
         self._ready.put_nowait(None)
 
     async def _claim(self) -> list[Lease]:
-        room = min(self._room - len(self._held), self._quota)
-        if not room or any(lease.is_suspect for lease in self._held.values()):
+        room = min(self._pace.width() - len(self._held), self._quota)
+        if room <= 0 or any(lease.is_suspect for lease in self._held.values()):
             return []
         leases = await self.call(self.queue.claim, room)
         return leases if leases or self._held else await self.call(self.queue.claim_suspect)

@@ -1,5 +1,6 @@
 """How far the text under a title reaches, in a tree that may not nest as its headings do."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import dropwhile, islice
 
@@ -36,13 +37,26 @@ def container(title: LexborNode) -> LexborNode | None:
     return next((node for node in (title, *ancestors(title)) if size(node) > needed), None)
 
 
-def enclosure(title: LexborNode, selector: str) -> LexborNode | None:
-    """The modal, tab or fold whose title this is: the nearest that holds more than its own header."""
+def enclosure(title: LexborNode, opening: re.Pattern[str]) -> LexborNode | None:
+    """The modal, tab or fold whose title this is: the nearest that holds more than its own header.
+
+    `opening` is sought in the element's name and attributes, since a selector would search all that it holds.
+    """
     box = container(title)
     for node in (box, *islice(ancestors(box), 2)) if box else ():
-        if node.tag != "body" and (first := node.css_first(selector)) and is_same(first, node):
+        if node.tag != "body" and opening.search(outline_of(node)):
             return node if words_of(title)[:MAX_TITLE] in words_of(node)[: 3 * MAX_TITLE] else None
     return None
+
+
+def outline_of(node: LexborNode) -> str:
+    """The tag, then a line `name=value` for each attribute."""
+    return "\n".join(
+        [
+            node.tag or "",
+            *(f"{name}={' '.join((value or '')[:300].split())}" for name, value in node.attributes.items()),
+        ]
+    )
 
 
 def next_heading(title: LexborNode, box: LexborNode) -> LexborNode | None:

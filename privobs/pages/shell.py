@@ -6,6 +6,7 @@ from privobs.pages.page import MUCH_TEXT, Page
 from privobs.sites.status import Failure, Status
 
 SHELL_CHARACTERS, SHELL_LINKS = 200, 3
+WALL_LINKS = 25
 
 MISSING = frozenset({404, 410})
 REFUSALS = frozenset({403, 406})
@@ -45,6 +46,15 @@ def is_empty_shell(page: Page) -> bool:
         and len(page.tree.css("a[href]")) < SHELL_LINKS
         and page.tree.css_first("script:not([type*=json]), body[onload]") is not None
     )
+
+
+def may_be_wall(page: Page) -> bool:
+    """A consent wall stands in place of the site, so a page that has the site's own menus is none."""
+    if not page.is_html or page.is_too_complex:
+        return False
+    origin = "/".join(page.url.split("/")[:3]) + "/"
+    targets = {link.attrs.sget("href") for link in page.readable.css("a[href]")}
+    return sum(target.startswith(origin) or "//" not in target for target in targets) < WALL_LINKS
 
 
 def is_challenge(page: Page) -> bool:

@@ -31,11 +31,11 @@ from privobs.policies.classifier import classify
 from privobs.policies.features import FULL_NAME
 from privobs.policies.keywords import score_text
 
-PANELS = (
-    "dialog,[role=dialog],[role=tabpanel],[class*=modal i],[id*=modal i],[class*=popup i],[class*=overlay i],"
-    "[class*=tab-pane],[class*=tab-content],[hidden],[style*='display:none'],[style*='display: none']"
+PANELS = re.compile(
+    r"(?m)\Adialog$|^role=(dialog|tabpanel)$|^hidden=|^style=.*display: ?none"
+    r"|^id=.*(?i:modal)|^class=.*((?i:modal|popup|overlay)|tab-pane|tab-content)"
 )
-FOLDS = "details,[class*=accordion],[class*=collaps]"
+PANELS_AND_FOLDS = re.compile(rf"{PANELS.pattern}|\Adetails$|^class=.*(accordion|collaps)")
 LABELS = "summary,dt,legend,[role=heading],button[aria-expanded],[class*=title],:is(p,div,td)>:is(b,strong):first-child"
 ANCHORS = "dialog[id],div[id],section[id],article[id]"
 ID_NOISE = re.compile(r"(?i:modal|popup|dialog|overlay|panel|section|content)|(?<=[a-z])(?=[A-Z])")
@@ -165,7 +165,7 @@ class Outline:
         return title.kind != "imprint" and characters < min(LONGEST_CLAUSE, LARGE_SHARE * len(self.page.content.text))
 
     def section(self, title: Title) -> Section:
-        box = enclosure(title.node, f"{PANELS},{FOLDS}")
+        box = enclosure(title.node, PANELS_AND_FOLDS)
         if box is None and (self.whole.kind == "other" or title.rank == UNRANKED):
             box = container(title.node)
         return Section(title, box or self.body, self.next_document(title))
