@@ -52,7 +52,7 @@ def is_too_complex(html: bytes) -> bool:
         LONG_TAG.match(html, start, start + length)
         for start, length in zip(starts[lengths > LONG], lengths[lengths > LONG], strict=True)
     )
-    return bool(if_end_tags_count > 3 * MAX_WORK or if_none_does > 10 * MAX_WORK or has_long_tag) and _takes_too_long(html)
+    return bool(if_end_tags_count > MAX_WORK or if_none_does > 5 * MAX_WORK or has_long_tag) and _takes_too_long(html)
 
 
 def _takes_too_long(html: bytes) -> bool:
