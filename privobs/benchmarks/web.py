@@ -106,8 +106,11 @@ def time_while_crawling(config: Config) -> dict[str, Any]:
 
 @contextmanager
 def _server(config: Config) -> Iterator[str]:
+    """In a session of its own: Linux shares processors by session, and the made-up web would use up this one's part."""
     command, environment = [sys.executable, "-m", "privobs", "serve", "--port", "0"], os.environ | config.environment()
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, env=environment, stdout=subprocess.PIPE, text=True, start_new_session=True
+    ) as process:
         try:
             if not (process.stdout and (found := re.search(r"(http://\S+)/$", process.stdout.readline()))):
                 raise PrivobsError("The server did not start.")
