@@ -5,7 +5,7 @@ STUDY ?= policies
 BIN := .venv/bin
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 
-.PHONY: crawl demo test check install browser test-tools
+.PHONY: crawl demo test check install install-dev browser test-tools
 
 crawl: install browser
 ifdef DOMAINS
@@ -13,19 +13,23 @@ ifdef DOMAINS
 else
 	$(BIN)/privobs demo crawl "$$STUDY"
 endif
+	@command -v privobs >/dev/null || echo 'To use the privobs command, first run: . $(BIN)/activate'
 
 demo: install browser
 	$(BIN)/privobs demo serve
 
-test: install test-tools
+test: install-dev test-tools
 	$(BIN)/pytest --quiet --numprocesses 2 --dist loadfile
 
-check: install
+check: install-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
 install: | $(UV)
+	$(UV) sync --locked --quiet --no-dev --inexact
+
+install-dev: | $(UV)
 	$(UV) sync --locked --quiet
 
 .tools/bin/uv:

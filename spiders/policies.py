@@ -2,12 +2,13 @@
 
 from typing import Any, ClassVar
 
+from privobs.crawl.confirmation import confirm_changes
 from privobs.crawl.spider import StudySpider
 from privobs.crawl.visit import Visit
 from privobs.pages.language import page_language
 from privobs.policies.findings import Document
 from privobs.policies.search import DocumentSearch
-from privobs.store.documents import has_history, known_urls
+from privobs.store.documents import has_history, known_urls, last_wordings
 from privobs.studies.policies import POLICIES, fields_of, parse_kinds
 
 
@@ -46,3 +47,6 @@ class PoliciesSpider(StudySpider):
                 result.fields |= fields_of(kind, outcome)
                 if isinstance(outcome, Document):
                     result.pages[kind] = outcome.page
+        if known and result.pages:
+            last_seen = await self.worker.call(last_wordings, self.database, visit.site.domain, result.pages)
+            await confirm_changes(visit, last_seen)

@@ -1,5 +1,6 @@
 """A crawl from the terminal: worker processes, a progress bar and a summary."""
 
+import re
 import runpy
 import time
 from pathlib import Path
@@ -9,19 +10,22 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from privobs.cli._summary import print_summary
+from privobs.cli._terminal import harmless
 from privobs.config import Config
 from privobs.errors import NotFoundError, PrivobsError
 from privobs.observatory.exports.targets import check_target, export_run
 from privobs.observatory.local import LocalJob
 from privobs.sites.lists import SiteList
 from privobs.store.database import Database
+from privobs.store.lasting import lasting_arguments, lasting_settings
 from privobs.store.results import count_results
-from privobs.store.runs import Run, State, create_run, delete_run, find_run, lasting_settings, list_runs
+from privobs.store.runs import Run, State, create_run, delete_run, find_run, list_runs
 from privobs.studies.catalog import find_study
 from privobs.studies.declaration import Study
 
 RESTARTS_WITHOUT_PROGRESS = 8
 INTERRUPTED = 130
+WARNING = re.compile(r"\[privobs\.[\w.]+\] WARNING: (.+)")
 
 console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
 
@@ -34,16 +38,20 @@ class Crawl:
         self.config = Config.load(settings)
         self.database = Database(self.config)
         self._warned: set[str] = set()
+        self._read: dict[Path, int] = {}
         self._started: int | None = None
 
     def start(self, study: str, domains: str, arguments: dict[str, str]) -> Run:
         file = Path(study).absolute() if study.endswith(".py") else None
+        sites = SiteList(domains, lambda entry: console.print(str(entry)))
+        if sites.path and self.output and sites.path.resolve() == Path(self.output).resolve():
+            raise PrivobsError(f"The results would overwrite the list {domains}. Choose another --output.")
         run = create_run(
             self.database,
             _study_in(file) if file else find_study(study),
-            SiteList(domains, lambda entry: console.print(str(entry))),
+            sites,
             domains,
-            arguments,
+            lasting_arguments(arguments),
             study_file=file and str(file),
             settings=lasting_settings(self.settings),
             proxied=bool(self.config.proxy),
@@ -55,7 +63,7 @@ class Crawl:
     def find(self, reference: str | None) -> Run:
         if reference:
             return find_run(self.database, reference)
-        unfinished = list_runs(self.database, state=State.OPEN, limit=1)
+        unfinished = [run for run in list_runs(self.database, state=State.OPEN) if not run.derived_from]
         return unfinished[0] if unfinished else find_run(self.database, "latest")
 
     def finish(self, run: Run) -> None:
@@ -107,13 +115,11 @@ class Crawl:
 
     def _has_ended(self, job: LocalJob, run: Run) -> bool:
         code = job.exit_code
+        self._pass_on_warnings(job)
         if code is None:
             return False
-        lines = job.log.read_text(errors="replace").splitlines()
-        for warning in {line.partition(" WARNING: ")[2] for line in lines if "[privobs." in line} - self._warned - {""}:
-            self._warned.add(warning)
-            console.print(warning)
         if code > 0:
+            lines = job.log.read_text(errors="replace").splitlines()
             errors = [line.partition(" ERROR: ")[2] for line in lines if f"[{run.study.name}] ERROR: " in line]
             said = [line.removeprefix("privobs: ") for line in lines if line.startswith("privobs: ")]
             if said and run.id == self._started and not count_results(self.database, run.id):
@@ -121,6 +127,17 @@ class Crawl:
                 raise PrivobsError(said[-1])
             raise PrivobsError((said or errors or ["A worker failed."])[-1] + f"\nThe log is {job.log}")
         return True
+
+    def _pass_on_warnings(self, job: LocalJob) -> None:
+        """As they come, and each once: a missing browser or a pause is no news when the run has ended."""
+        with job.log.open("rb") as log:
+            log.seek(start := self._read.get(job.log, 0))
+            lines, newline, _ = log.read().rpartition(b"\n")
+        self._read[job.log] = start + len(lines + newline)
+        for warning in WARNING.findall(lines.decode(errors="replace")):
+            if warning not in self._warned:
+                self._warned.add(warning)
+                console.print(harmless(warning))
 
 
 def _study_in(file: Path) -> Study:

@@ -3,10 +3,9 @@
 import json
 from pathlib import Path
 
+from privobs.cli._database import open_database, visited_site
 from privobs.cli._terminal import harmless
-from privobs.config import Config
 from privobs.errors import NotFoundError
-from privobs.sites.names import clean_domain
 from privobs.store.database import Database
 from privobs.store.results import TRAIL, StoredResult, list_evidence, read_evidence, site_results
 from privobs.store.runs import find_run
@@ -15,14 +14,15 @@ LONGEST_VALUE = 300
 
 
 def explain_site(entry: str, reference: str | None, out: str | None) -> None:
-    database, domain = Database(Config.load()), clean_domain(entry)
-    bare = domain.removeprefix("www.")
-    results = site_results(database, domain) or site_results(database, f"www.{bare}" if bare == domain else bare)
+    database = open_database()
+    results = site_results(database, domain := visited_site(database, entry))
     if reference:
         run_id = find_run(database, reference).id
         results = [result for result in results if result.run_id == run_id]
     if not results:
-        raise NotFoundError(f"{f'Run {reference}' if reference else database} has no result for {domain}.")
+        raise NotFoundError(
+            f"{f'Run {reference}' if reference else database} has no result for {domain}. See `privobs runs`."
+        )
     newest: dict[str, StoredResult] = {}
     for result in results:
         newest.setdefault(find_run(database, result.run_id).study.name, result)

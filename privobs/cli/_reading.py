@@ -4,25 +4,13 @@ import json
 from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
-
-if TYPE_CHECKING:
-    from privobs.store.database import Database
-
-PANEL = "Read results"
 
 RunArgument = Annotated[str, typer.Argument(metavar="[RUN]", help="A run's id, or `latest`.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
 MaskOption = Annotated[bool, typer.Option("--mask", help="Hide e-mail addresses and phone numbers.")]
-
-
-def open_database() -> "Database":
-    from privobs.config import Config
-    from privobs.store.database import Database
-
-    return Database(Config.load())
 
 
 def print_json(records: Iterable[Any]) -> None:

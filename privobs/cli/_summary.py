@@ -1,24 +1,21 @@
 """What a run came to, for the terminal."""
 
-from rich.console import Console
-from rich.table import Column, Table
-
+from privobs.cli._terminal import print_table
+from privobs.observatory.health import run_health
 from privobs.observatory.statistics.runs import summarize
 from privobs.store.database import Database
-from privobs.store.runs import Run
+from privobs.store.runs import Run, State
 
 
 def print_summary(database: Database, run: Run) -> None:
-    summary, console = summarize(database, run), Console(markup=False, highlight=False)
-    statuses = Table("Landing page", Column("Sites", justify="right"), box=None)
-    for status, count in summary.statuses.items():
-        statuses.add_row(status, f"{count:,}")
-    figures = Table(
-        "Measurement", "Of the sites measured (95% interval)", Column("Not measured", justify="right"), box=None
-    )
-    for key, statistic in summary.statistics.items():
-        if statistic.measured:
-            figures.add_row(key, str(statistic), f"{statistic.unmeasured:,}")
-    console.print(f"Run {run.id} ({run.study.name}): {summary.sites:,} of {run.size:,} sites\n", statuses)
-    console.print("", figures if figures.row_count else "Nothing could be measured.")
+    summary, ending = summarize(database, run), "" if run.state is State.DONE else f", {run.state}"
+    print(f"Run {run.id} ({run.study.name}): {summary.sites:,} of {run.size:,} sites{ending}\n")
+    print_table(["Landing page", "Sites"], [(status, f"{count:,}") for status, count in summary.statuses.items()])
+    print()
+    if rows := [(key, each, f"{each.unmeasured:,}") for key, each in summary.statistics.items() if each.has_figures]:
+        print_table(["Measurement", "Of the sites measured (95% interval)", "Not measured"], rows)
+    else:
+        print("Nothing could be measured. `privobs explain DOMAIN` says why, and `privobs doctor` checks the set-up.")
+    if warning := run_health(database, run).warning:
+        print(f"\n{warning}")
     print(f"\nThe results are in {database}")

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from privobs import benchmarks
+from privobs.cli._panels import SET_UP
 from privobs.errors import PrivobsError
 
 app = typer.Typer()
@@ -14,7 +15,7 @@ app = typer.Typer()
 NAMES = [module.name for module in iter_modules(benchmarks.__path__) if not module.name.startswith("_")]
 
 
-@app.command(rich_help_panel="Set up and check")
+@app.command(rich_help_panel=SET_UP)
 def benchmark(
     name: Annotated[str, typer.Argument(help=f"One of: {', '.join(NAMES)}.")],
     sites: Annotated[int | None, typer.Option(min=1, help="How many sites; each benchmark has its default.")] = None,

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from privobs.cli._panels import CRAWL
+
 app = typer.Typer()
 
 Output = Annotated[str | None, typer.Option("--output", "-o", help="Also export there, as `privobs export` does.")]
@@ -11,7 +13,7 @@ Workers = Annotated[int, typer.Option(min=1, max=256, help="How many processes; 
 Settings = Annotated[list[str] | None, typer.Option("--set", "-s", metavar="NAME=VALUE", help="A setting.")]
 
 
-@app.command(rich_help_panel="Crawl")
+@app.command(rich_help_panel=CRAWL)
 def crawl(
     study: Annotated[str, typer.Argument(help="A name from `privobs studies`, or the .py file of your own study.")],
     domains: Annotated[str, typer.Option(help="A file of sites, or a comma-separated list.")] = "domains.txt",
@@ -29,7 +31,7 @@ def crawl(
     job.finish(job.start(study, domains, pairs(argument)))
 
 
-@app.command(rich_help_panel="Crawl")
+@app.command(rich_help_panel=CRAWL)
 def resume(
     run: Annotated[str | None, typer.Argument(help="An id, or `latest`; by default the newest unfinished run.")] = None,
     output: Output = None,

@@ -4,11 +4,12 @@ from typing import Annotated
 
 import typer
 
+from privobs.cli._panels import CRAWL
 from privobs.cli.serve import Port
 
 app = typer.Typer()
 demo = typer.Typer(no_args_is_help=True)
-app.add_typer(demo, name="demo", help="Try privobs on made-up sites, with no internet.", rich_help_panel="Crawl")
+app.add_typer(demo, name="demo", help="Try privobs on made-up sites, with no internet.", rich_help_panel=CRAWL)
 
 
 @demo.command()
@@ -30,7 +31,7 @@ def serve(port: Port = 8000) -> None:
     from contextlib import suppress
     from functools import partial
 
-    from privobs.cli._scheduling import log_until_stopped
+    from privobs.cli._terminal import log_until_stopped
     from privobs.config import Config
     from privobs.demo.observatory import NOTICE, USER, demo_config, fill, new_password
     from privobs.demo.server import LocalWeb

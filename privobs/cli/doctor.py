@@ -2,13 +2,14 @@
 
 import typer
 
+from privobs.cli._panels import SET_UP
 from privobs.config import Config
 from privobs.errors import PrivobsError
 
 app = typer.Typer()
 
 
-@app.command(rich_help_panel="Set up and check")
+@app.command(rich_help_panel=SET_UP)
 def doctor() -> None:
     """Check the database, the browser, the lists and the classifier. Exits with 1 if one does not work."""
     config, healthy = Config.load(), True

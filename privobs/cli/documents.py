@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from privobs.cli._panels import LISTS
 from privobs.errors import PrivobsError
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ Paths = Annotated[
 ]
 
 
-@app.command()
+@app.command(rich_help_panel=LISTS)
 def classify(
     paths: Paths, as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON a file.")] = False
 ) -> None:
@@ -40,7 +41,7 @@ def classify(
     for_each_page([file for file, _ in saved_files(paths)], report)
 
 
-@app.command()
+@app.command(rich_help_panel=LISTS)
 def extract(
     paths: Paths,
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The folder to write <stem>.md to.")],
@@ -68,7 +69,7 @@ def extract(
     print(f"Wrote {len(targets):,} Markdown file{'s' * (len(targets) != 1)} to {shown(out)}.", file=sys.stderr)
 
 
-@app.command()
+@app.command(rich_help_panel=LISTS)
 def train(
     corpus: Annotated[Path, typer.Argument(help="A JSON Lines file of labelled documents, or a folder with one.")],
     out: Annotated[Path, typer.Option("--out", "-o", help="Where to write the weights.")] = Path("documents.npz"),

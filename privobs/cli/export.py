@@ -7,7 +7,9 @@ from typing import Annotated
 
 import typer
 
-from privobs.cli._reading import PANEL, MaskOption, RunArgument, open_database
+from privobs.cli._database import open_database
+from privobs.cli._panels import READ
+from privobs.cli._reading import MaskOption, RunArgument
 from privobs.errors import PrivobsError
 
 app = typer.Typer()
@@ -15,7 +17,7 @@ app = typer.Typer()
 TARGET = "A .jsonl, .json, .csv, .parquet or .txt (output.txt) file, or a folder for each site's evidence."
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=READ)
 def export(
     output: Annotated[str, typer.Option("--output", "-o", metavar="FILE|FOLDER/", help=TARGET)],
     reference: RunArgument = "latest",
@@ -37,7 +39,7 @@ def export(
     print(f"Wrote {sites:,} of run {run.id}'s {run.size:,} sites to {output}.", file=sys.stderr)
 
 
-@app.command("import", rich_help_panel=PANEL)
+@app.command("import", rich_help_panel=READ)
 def import_(
     file: Annotated[Path, typer.Argument(help="An output.txt: a JSON object with `stats`, and perhaps `doms`.")],
     study: Annotated[str, typer.Option(help="A scheduled study, a built-in one, or any name for the series.")],
@@ -53,14 +55,14 @@ def import_(
     print(f"Run {run.id} has the {run.size:,} sites of {file}. See `privobs stats {run.id} --over-time`.")
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=READ)
 def report(
     reference: RunArgument = "latest",
     output: Annotated[Path | None, typer.Option("--output", "-o", help="By default report-RUN.html.")] = None,
     sites: Annotated[bool, typer.Option("--sites", help="Also list each site's results.")] = False,
 ) -> None:
     """Write a run's charts, tables, health and manifest as one HTML page. It names no site unless asked to."""
-    from privobs.observatory.exports.targets import check_writable, write_file
+    from privobs.files import check_writable, write_file
     from privobs.observatory.report.page import render_report
     from privobs.store.runs import find_run
 

@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from privobs.cli._reading import PANEL, JsonOption, RunArgument, open_database, print_json
+from privobs.cli._database import open_database, visited_site
+from privobs.cli._panels import READ
+from privobs.cli._reading import JsonOption, RunArgument, print_json
+from privobs.errors import NotFoundError
 
 if TYPE_CHECKING:
     from privobs.store.database import Database
@@ -20,7 +23,7 @@ ROWS_SHOWN = 50
 ROWS_A_QUERY = 5000
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=READ)
 def changes(
     domain: Annotated[str | None, typer.Argument(help="Only this site's.")] = None,
     run: Annotated[str | None, typer.Option(help="Only those that this run saw: an id, or `latest`.")] = None,
@@ -34,18 +37,19 @@ def changes(
     from functools import partial
 
     from privobs.cli._terminal import print_table
-    from privobs.sites.names import clean_domain
-    from privobs.store.documents import OF_NOTE, list_changes
+    from privobs.store.documents import OF_NOTE, check_has_documents, list_changes
     from privobs.store.runs import find_run
     from privobs.store.versions import ChangeKind
 
-    database = open_database()
+    database = _database_with_history()
+    if seen_by := find_run(database, run) if run else None:
+        check_has_documents(seen_by)
     matching = partial(
         list_changes,
         database,
-        domain=domain and clean_domain(domain),
+        domain=domain and visited_site(database, domain),
         kind=kind,
-        run_id=find_run(database, run).id if run else None,
+        run_id=seen_by.id if seen_by else None,
         since=since.replace(tzinfo=UTC) if since else None,
     )
     only = tuple(ChangeKind) if every else OF_NOTE
@@ -76,7 +80,7 @@ def changes(
         print(f"--all adds {others:,} that are no edit, such as moves and language switches.")
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=READ)
 def diff(
     domain: Annotated[str, typer.Argument(help="A site, as it was listed.")],
     kind: Annotated[Kind | None, typer.Option(help="By default the document that changed last.")] = None,
@@ -86,10 +90,10 @@ def diff(
 ) -> None:
     """Show a document's last edit word by word, or compare two of its versions."""
     from privobs.cli._diffs import print_diff
-    from privobs.sites.names import clean_domain
     from privobs.store.documents import compare_versions, find_document, last_rewording
 
-    database, domain = open_database(), clean_domain(domain)
+    database = _database_with_history()
+    domain = visited_site(database, domain)
     last = last_rewording(database, domain, kind)
     document = find_document(database, domain, last.kind if last else kind)
     if old is None and new is None:
@@ -102,7 +106,7 @@ def diff(
     print_diff(document, old, new, compare_versions(database, document, old, new), whole)
 
 
-@app.command(rich_help_panel=PANEL, context_settings={"ignore_unknown_options": True})
+@app.command(rich_help_panel=READ, context_settings={"ignore_unknown_options": True})
 def search(
     query: Annotated[list[str], typer.Argument(help='Words that must all occur; also "a phrase", prefix* and -not.')],
     kind: KindOption = None,
@@ -121,11 +125,21 @@ def search(
     # The shell takes the quotation marks off a phrase.
     text = " ".join(f'"{word}"' if len(query) > 1 and " " in word and '"' not in word else word for word in query)
     index.parse_query(text)
-    _complete_index(database := open_database())
+    _complete_index(database := _database_with_history())
     hits = index.search(database, text, kind=kind, lang=lang and lang.lower(), past=past, limit=limit)
     (print_json if as_json else print_hits)(hits.items)
     if hits.more or not hits.items:
         print("There are more; raise --limit to see them." if hits.more else "No document matches.", file=sys.stderr)
+
+
+def _database_with_history() -> "Database":
+    """In the wrong folder or database, "no change" and "no match" would pass for findings."""
+    from privobs.store.documents import has_history
+
+    if not has_history(database := open_database()):
+        advice = "Run `privobs crawl policies`, or set PRIVOBS_DATA_DIR or PRIVOBS_DATABASE_URL to where it ran."
+        raise NotFoundError(f"No document is stored in {database}. {advice}")
+    return database
 
 
 def _complete_index(database: "Database") -> None:
@@ -140,7 +154,7 @@ def _complete_index(database: "Database") -> None:
             bar.advance(task, count)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=READ)
 def reextract(
     reference: RunArgument = "latest",
     extractor: Annotated[str | None, typer.Option(envvar="EXTRACTOR", help="default or readability.")] = None,

@@ -4,12 +4,13 @@ from typing import Annotated
 
 import typer
 
+from privobs.cli._panels import LISTS
 from privobs.config import Config
 from privobs.errors import PrivobsError
 
 app = typer.Typer()
 lists = typer.Typer(no_args_is_help=True)
-app.add_typer(lists, name="lists", help="The tracker lists and the cookie database.")
+app.add_typer(lists, name="lists", help="The tracker lists and the cookie database.", rich_help_panel=LISTS)
 
 
 @lists.command()
@@ -40,22 +41,18 @@ def update(
 @lists.command()
 def show() -> None:
     """Show every list, and the versions of it that are kept."""
-    from rich.console import Console
-    from rich.table import Column, Table
-
+    from privobs.cli._terminal import print_table
     from privobs.tracking import companies
     from privobs.tracking.list_cache import DEFAULT, URLS, ListCache, version_of
 
     cache = ListCache(Config.load())
-    table = Table(Column("List", no_wrap=True), Column("Version", no_wrap=True), "Entries", "Downloaded", box=None)
     domains = sum(len(company.domains) for company in companies.all_companies())
-    table.add_row("builtin", version_of(companies.source()), f"{domains:,}", "built in")
+    rows = [("builtin", version_of(companies.source()), f"{domains:,}", "built in")]
     for name in URLS:
         if current := cache.current(name):
-            table.add_row(name, current.version, f"{current.count():,}", str(current.downloaded.date()))
+            rows.append((name, current.version, f"{current.count():,}", str(current.downloaded.date())))
         else:
-            table.add_row(name, "", "", "on first use" if name in DEFAULT else "when asked for")
-        for older in cache.versions(name):
-            if older != current:
-                table.add_row("  older", older.version, "", str(older.downloaded.date()))
-    Console().print(table)
+            rows.append((name, "", "", "on first use" if name in DEFAULT else "when asked for"))
+        older = (each for each in cache.versions(name) if each != current)
+        rows += [("  older", each.version, "", str(each.downloaded.date())) for each in older]
+    print_table(["List", "Version", "Entries", "Downloaded"], rows)

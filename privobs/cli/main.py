@@ -6,12 +6,20 @@ Commands import what they need when they run, so that `--help` stays quick. Modu
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from privobs import __version__, cli
+from privobs.cli._panels import PANELS
 from privobs.errors import PrivobsError
+
+
+class ByPanel(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        """Panels appear in the order of their first commands."""
+        return sorted(self.commands, key=lambda name: PANELS.index(vars(self.commands[name])["rich_help_panel"]))
 
 
 def show_version(wanted: bool) -> None:
@@ -27,7 +35,9 @@ def options(
 
 
 def build() -> typer.Typer:
-    root = typer.Typer(callback=options, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    root = typer.Typer(
+        cls=ByPanel, callback=options, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    )
     for module in iter_modules(cli.__path__):
         if module.name != "main" and not module.name.startswith("_"):
             root.add_typer(import_module(f"{cli.__name__}.{module.name}").app)
@@ -40,6 +50,12 @@ def main() -> None:
     except PrivobsError as error:
         sys.exit(f"privobs: {error}")
     except OSError as error:
-        if error.filename is None:
+        cause = ": ".join(filter(None, (error.filename and str(error.filename), error.strerror or str(error))))
+        sys.exit(f"privobs: {cause}. Put that right, and run the command again.")
+    except Exception as error:
+        from sqlalchemy.exc import InterfaceError, OperationalError
+
+        if not isinstance(error, OperationalError | InterfaceError):
             raise
-        sys.exit(f"privobs: {error.filename}: {error.strerror}.")
+        cause = str(error.orig).strip().partition("\n")[0]
+        sys.exit(f"privobs: The database failed: {cause}. `privobs doctor` checks it; then run the command again.")

@@ -4,16 +4,19 @@ from typing import Annotated
 
 import typer
 
+from privobs.cli._database import open_database
+from privobs.cli._panels import READ
+from privobs.cli._reading import RunArgument
+
 app = typer.Typer()
 
 
-@app.command(rich_help_panel="Read results")
+@app.command(rich_help_panel=READ)
 def manifest(
-    run: Annotated[str, typer.Argument(help="An id, or `latest`.")] = "latest",
+    run: RunArgument = "latest",
     as_json: Annotated[bool, typer.Option("--json", help="Print the whole manifest as JSON.")] = False,
 ) -> None:
     """Show what a run was made with, against 18 criteria for a reproducible measurement."""
-    from privobs.cli._scheduling import open_database
     from privobs.observatory.manifest import run_manifest
     from privobs.store.runs import find_run
 

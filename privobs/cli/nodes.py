@@ -5,19 +5,19 @@ from typing import Annotated
 
 import typer
 
+from privobs.cli._database import open_database
+from privobs.cli._panels import SCHEDULE
 from privobs.config import Config
-
-PANEL = "Run on a schedule"
 
 app = typer.Typer()
 group = typer.Typer()
-app.add_typer(group, name="nodes", rich_help_panel=PANEL)
+app.add_typer(group, name="nodes", rich_help_panel=SCHEDULE)
 
 Jobs = Annotated[int, typer.Option(min=1, max=256, help="How many jobs it runs at once.")]
 Location = Annotated[str | None, typer.Option(help="A label for where its traffic leaves, such as EU.")]
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=SCHEDULE)
 def node(
     bind: Annotated[str, typer.Option(help="Any but a loopback address needs PRIVOBS_NODE_PASSWORD.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=1, max=65_535)] = 6800,
@@ -29,7 +29,6 @@ def node(
     location: Location = None,
 ) -> None:
     """Be a node: run scrapyd, set up for privobs, until interrupted."""
-    from privobs.cli._scheduling import open_database
     from privobs.crawl.node import check_exposure, serve_node
     from privobs.store.named import parse_spec
     from privobs.store.nodes import PASSWORD_VARIABLE, NodeSpec, default_name, register_node
@@ -57,7 +56,7 @@ def nodes(context: typer.Context) -> None:
         return
     from concurrent.futures import ThreadPoolExecutor
 
-    from privobs.cli._scheduling import open_database, print_table
+    from privobs.cli._terminal import print_table
     from privobs.observatory.scrapyd import NodeError, Scrapyd
     from privobs.store.nodes import Node, list_nodes
 
@@ -83,7 +82,6 @@ def add(
     location: Location = None,
 ) -> None:
     """Register a running node, or change one. Its password is read from PRIVOBS_NODE_PASSWORD."""
-    from privobs.cli._scheduling import open_database
     from privobs.observatory.scrapyd import Scrapyd
     from privobs.store.named import parse_spec
     from privobs.store.nodes import PASSWORD_VARIABLE, NodeSpec, register_node
@@ -97,7 +95,6 @@ def add(
 @group.command()
 def remove(name: str) -> None:
     """Give a node no more jobs. Those that it has finish their share."""
-    from privobs.cli._scheduling import open_database
     from privobs.store.nodes import delete_node
 
     delete_node(open_database(), name)

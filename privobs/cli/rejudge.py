@@ -4,10 +4,12 @@ from typing import Annotated
 
 import typer
 
+from privobs.cli._panels import READ
+
 app = typer.Typer()
 
 
-@app.command(rich_help_panel="Read results")
+@app.command(rich_help_panel=READ)
 def rejudge(
     run: Annotated[str, typer.Argument(help="A run of cookies, leakyforms or omnicrawl: its id, or `latest`.")],
     lists: Annotated[
@@ -22,7 +24,7 @@ def rejudge(
     from privobs.errors import PrivobsError
     from privobs.store.database import Database
     from privobs.store.derived import derive_run
-    from privobs.store.runs import State, find_run
+    from privobs.store.runs import find_run
     from privobs.studies.rejudging import JUDGES
     from privobs.studies.result import Result
     from privobs.tracking.sent_cookies import Knowledge
@@ -41,8 +43,6 @@ def rejudge(
         if old.study.name not in JUDGES:
             known = ", ".join(JUDGES)
             raise PrivobsError(f"Run {old.id} is of the {old.study.name} study. Only {known} runs can be judged again.")
-        if old.state is State.OPEN:
-            raise PrivobsError(f"Run {old.id} is not finished. Finish it first, with `privobs resume {old.id}`.")
         names = lists or old.arguments["lists"]
         knowledge = Knowledge.load(config, names)
         new = derive_run(database, old, revise, {"lists": names})

@@ -4,10 +4,13 @@ from typing import Annotated
 
 import typer
 
+from privobs.cli._database import open_database
+from privobs.cli._panels import CRAWL, READ
+
 app = typer.Typer()
 
 
-@app.command(rich_help_panel="Crawl")
+@app.command(rich_help_panel=CRAWL)
 def studies(name: Annotated[str | None, typer.Argument(help="Show this one's arguments and fields.")] = None) -> None:
     """List the studies that can be crawled."""
     from privobs.cli._terminal import print_table
@@ -25,34 +28,32 @@ def studies(name: Annotated[str | None, typer.Argument(help="Show this one's arg
     print_table(["Field", "Type", "Meaning"], [(field.key, field.type, field.description) for field in study.fields])
 
 
-@app.command(rich_help_panel="Read results")
+@app.command(rich_help_panel=READ)
 def runs(limit: Annotated[int, typer.Option(min=1, help="How many, newest first.")] = 30) -> None:
     """List the runs."""
     from privobs.cli._terminal import print_table
-    from privobs.config import Config
-    from privobs.store.database import Database
     from privobs.store.results import count_results
-    from privobs.store.runs import list_runs
+    from privobs.store.runs import State, list_runs
 
-    database = Database(Config.load())
+    database = open_database()
     rows = [
         (
             run.id,
             run.study.name,
             run.state,
-            f"{count_results(database, run.id):,} of {run.size:,}",
-            f"{run.created_at:%Y-%m-%d %H:%M}",
-            run.source[:40],
+            f"{run.size if run.state is State.DONE else count_results(database, run.id):,} of {run.size:,}",
+            run.created_at,
+            run.source[:60] + "…" * (len(run.source) > 60),
         )
         for run in list_runs(database, limit=limit)
     ]
     if rows:
-        print_table(["Run", "Study", "State", "Sites", "Started (UTC)", "List"], rows)
+        print_table(["Run", "Study", "State", "Sites", "Started", "List"], rows)
     else:
         print(f"There is no run in {database} yet. Start one with `privobs crawl`.")
 
 
-@app.command(rich_help_panel="Read results")
+@app.command(rich_help_panel=READ)
 def explain(
     domain: Annotated[str, typer.Argument(help="A site, as it was listed.")],
     run: Annotated[str | None, typer.Option(help="An id or `latest`; by default the newest of each study.")] = None,

@@ -7,22 +7,20 @@ from typing import Annotated
 
 import typer
 
+from privobs.cli._database import open_database
+from privobs.cli._panels import SCHEDULE
+from privobs.cli._reading import RunArgument
 from privobs.config import Config
 from privobs.errors import PrivobsError
 
-PANEL = "Run on a schedule"
-
 app = typer.Typer()
 group = typer.Typer()
-app.add_typer(group, name="schedule", rich_help_panel=PANEL)
-
-RunReference = Annotated[str, typer.Argument(metavar="RUN", help="An id, or `latest`.")]
+app.add_typer(group, name="schedule", rich_help_panel=SCHEDULE)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=SCHEDULE)
 def apply(file: Annotated[Path, typer.Argument(help="A YAML file of domain sets and studies.")]) -> None:
     """Create or update the domain sets and studies of a file: all of them, or none."""
-    from privobs.cli._scheduling import open_database
     from privobs.observatory.apply import apply_file
     from privobs.store.jobs import scheduler_is_running
 
@@ -37,7 +35,7 @@ def schedule(context: typer.Context) -> None:
     """List the scheduled studies with their next and last runs, and the domain sets."""
     if context.invoked_subcommand:
         return
-    from privobs.cli._scheduling import open_database, print_table
+    from privobs.cli._terminal import print_table
     from privobs.observatory.health import run_health
     from privobs.store.domain_sets import list_domain_sets
     from privobs.store.studies import list_studies
@@ -77,7 +75,6 @@ def remove(
     name: str, domain_set: Annotated[bool, typer.Option("--set", help="NAME is a domain set, not a study.")] = False
 ) -> None:
     """Remove a study or a domain set. Runs and results stay."""
-    from privobs.cli._scheduling import open_database
     from privobs.store.domain_sets import delete_domain_set
     from privobs.store.studies import delete_study
 
@@ -85,12 +82,12 @@ def remove(
     print(f"Removed {name}.")
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=SCHEDULE)
 def scheduler(
     jobs: Annotated[int | None, typer.Option(min=1, max=256, help="Local processes, while there is no node.")] = None,
 ) -> None:
     """Start studies when they are due and dispatch their runs, until interrupted. `privobs serve` does this too."""
-    from privobs.cli._scheduling import log_until_stopped, open_database
+    from privobs.cli._terminal import log_until_stopped
     from privobs.observatory.dispatcher import LOCAL_JOBS
     from privobs.observatory.scheduler import Scheduler
 
@@ -102,15 +99,14 @@ def scheduler(
             time.sleep(3_600)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=SCHEDULE)
 def start(
     study: Annotated[str, typer.Argument(help="A name from `privobs schedule`.")],
     wait: Annotated[bool, typer.Option(help="See the run to its end, dispatching it if no scheduler does.")] = True,
 ) -> None:
     """Run a scheduled study now."""
-    from privobs.cli._scheduling import log_until_stopped, open_database
     from privobs.cli._summary import print_summary
-    from privobs.observatory.health import run_health
+    from privobs.cli._terminal import log_until_stopped
     from privobs.observatory.scheduler import see_through
     from privobs.observatory.studies import start_study
     from privobs.store.runs import State
@@ -134,23 +130,19 @@ def start(
         cause = ended.problem if ended.run.state is State.FAILED else "It was cancelled."
         raise PrivobsError(f"Run {run.id} did not finish. {cause} `privobs log {run.id}` shows its log.")
     print_summary(database, ended.run)
-    if warning := run_health(database, ended.run).warning:
-        print(warning)
 
 
-@app.command(rich_help_panel=PANEL)
-def cancel(run: RunReference) -> None:
+@app.command(rich_help_panel=SCHEDULE)
+def cancel(run: Annotated[str, typer.Argument(help="A run's id, or `latest`.")]) -> None:
     """End a run, wherever it is running. Its results so far stay."""
-    from privobs.cli._scheduling import open_database
     from privobs.observatory.studies import cancel_run
 
     print(f"Cancelled run {cancel_run(open_database(), run).id}.")
 
 
-@app.command(rich_help_panel=PANEL)
-def log(run: RunReference = "latest") -> None:
+@app.command(rich_help_panel=SCHEDULE)
+def log(run: RunArgument = "latest") -> None:
     """Print the log of each job of a scheduled study's run."""
-    from privobs.cli._scheduling import open_database
     from privobs.store.jobs import run_log
     from privobs.store.runs import find_run
 

@@ -4,12 +4,14 @@ from typing import Annotated
 
 import typer
 
+from privobs.cli._panels import SCHEDULE
+
 app = typer.Typer()
 
 Port = Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any that is free.")]
 
 
-@app.command(rich_help_panel="Run on a schedule")
+@app.command(rich_help_panel=SCHEDULE)
 def serve(
     host: Annotated[
         str, typer.Option(help="The address to listen on. Beyond loopback, put HTTPS in front.")
@@ -24,7 +26,7 @@ def serve(
     """Serve the web app and the REST API, and run the scheduler, until interrupted."""
     from contextlib import nullcontext, suppress
 
-    from privobs.cli._scheduling import log_until_stopped
+    from privobs.cli._terminal import log_until_stopped
     from privobs.config import Config
     from privobs.observatory.access.gate import Gate
     from privobs.observatory.scheduler import Scheduler

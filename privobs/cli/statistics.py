@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from privobs.cli._reading import PANEL, JsonOption, RunArgument, open_database, print_json
+from privobs.cli._database import open_database, visited_site
+from privobs.cli._panels import READ
+from privobs.cli._reading import JsonOption, RunArgument, print_json
 from privobs.errors import NotFoundError, PrivobsError
 
 if TYPE_CHECKING:
@@ -18,7 +20,7 @@ app = typer.Typer()
 Keys = Annotated[list[str] | None, typer.Option("--measurement", "-m", help="Only this one. May be repeated.")]
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=READ)
 def stats(
     reference: RunArgument = "latest",
     by: Annotated[Literal["language", "country", "rank"] | None, typer.Option(help="Split the sites.")] = None,
@@ -71,7 +73,7 @@ def stats(
     )
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=READ)
 def unnamed(
     domain: Annotated[str | None, typer.Argument(help="One site. By default all of a run.")] = None,
     run: Annotated[str | None, typer.Option(help="A run of the cookies study; by default the latest.")] = None,
@@ -80,7 +82,6 @@ def unnamed(
     """Said against done: tracking companies that a site uses, and that its policy and cookie policy never name."""
     from privobs.cli._terminal import harmless
     from privobs.observatory import disclosure
-    from privobs.sites.names import clean_domain
     from privobs.store.runs import find_run, list_runs
 
     database = open_database()
@@ -88,7 +89,7 @@ def unnamed(
     if domain and run:
         raise PrivobsError("Give either a site or --run.")
     if domain:
-        found = filter(None, [disclosure.site_disclosure(database, clean_domain(domain))])
+        found = filter(None, [disclosure.site_disclosure(database, visited_site(database, domain))])
     else:
         candidates = [find_run(database, run)] if run else list_runs(database)
         if not (tracking := next(filter(disclosure.measures_tracking, candidates), None)):
@@ -111,7 +112,7 @@ def unnamed(
     print(f"{with_leads:,} of {compared:,} sites use a company that is not named. {disclosure.CAVEAT}", file=sys.stderr)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command(rich_help_panel=READ)
 def validate(
     subject: Annotated[str, typer.Argument(metavar="[RUN|SHEET]", help="A run, or a labelled sheet.")] = "latest",
     output: Annotated[Path | None, typer.Option("--output", "-o", help="The sheet to write: .xlsx or .csv.")] = None,

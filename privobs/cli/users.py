@@ -5,9 +5,12 @@ from typing import Annotated
 
 import typer
 
+from privobs.cli._database import open_database
+from privobs.cli._panels import SET_UP
+
 app = typer.Typer()
 group = typer.Typer()
-app.add_typer(group, name="users", rich_help_panel="Set up and check")
+app.add_typer(group, name="users", rich_help_panel=SET_UP)
 
 ROLES = "viewer, researcher or administrator"
 
@@ -24,7 +27,6 @@ def users(context: typer.Context) -> None:
     """List and manage the users of the web app and the API."""
     if context.invoked_subcommand:
         return
-    from privobs.cli._scheduling import open_database
     from privobs.cli._terminal import print_table
     from privobs.store.users import list_users
 
@@ -40,7 +42,6 @@ def add(
     role: Annotated[str | None, typer.Option(help=f"{ROLES}. The first is an administrator, others viewers.")] = None,
 ) -> None:
     """Add a user. The password is asked for, or read from standard input."""
-    from privobs.cli._scheduling import open_database
     from privobs.store.named import parse_spec
     from privobs.store.users import NewUser, Role, add_user, has_administrator
 
@@ -53,7 +54,6 @@ def add(
 @group.command()
 def password(name: str) -> None:
     """Give a user a new password. It logs them out, and revokes their tokens."""
-    from privobs.cli._scheduling import open_database
     from privobs.store.named import parse_spec
     from privobs.store.users import UserChange, change_user, find_user
 
@@ -66,7 +66,6 @@ def password(name: str) -> None:
 @group.command()
 def role(name: str, role: Annotated[str, typer.Argument(help=f"{ROLES}.")]) -> None:
     """Change a user's role."""
-    from privobs.cli._scheduling import open_database
     from privobs.store.named import parse_spec
     from privobs.store.users import UserChange, change_user
 
@@ -77,7 +76,6 @@ def role(name: str, role: Annotated[str, typer.Argument(help=f"{ROLES}.")]) -> N
 @group.command()
 def remove(name: str) -> None:
     """Remove a user, with their sessions and tokens."""
-    from privobs.cli._scheduling import open_database
     from privobs.store.users import delete_user
 
     delete_user(open_database(), name)

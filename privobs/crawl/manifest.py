@@ -19,7 +19,7 @@ from scrapy.crawler import Crawler
 from sqlalchemy.exc import DBAPIError
 
 from privobs import __version__
-from privobs.store.runs import LASTING_SETTINGS
+from privobs.store.lasting import LASTING_SETTINGS
 from privobs.store.workers import BROWSERS, record_worker
 
 SIGN_OF_LIFE_SECONDS = 15
@@ -72,7 +72,7 @@ class ManifestRecorder:
         versions, settings = self._stats_under("versions/"), self.crawler.settings
         browsers = {name: versions.pop(name) for name in BROWSERS if name in versions}
         chosen = {name: str(settings[name]) for name in SETTINGS if settings[name] is not None}
-        if chosen.pop("PRIVOBS_EXCLUDE", None):  # it names a file, or those who asked to be left out
+        if chosen.pop("PRIVOBS_EXCLUDE", None) or self.spider.run.excluded:  # it names those who asked to be left out
             chosen["PRIVOBS_EXCLUDE"] = "set"
         own_image = {"privobs image": image} if (image := os.environ.get("PRIVOBS_IMAGE")) else {}
         return {

@@ -15,7 +15,9 @@ from scrapy.settings import BaseSettings
 
 from privobs.browser.proxy import GuardProxy
 from privobs.config import Config
+from privobs.crawl.checks import check_settings
 from privobs.crawl.failures import FetchError
+from privobs.crawl.feeds import check_feeds, has_failed_feed
 from privobs.crawl.opening import join_run, start_run
 from privobs.crawl.visit import Visit
 from privobs.crawl.worker import Worker
@@ -90,6 +92,7 @@ class StudySpider(Spider):
             raise SystemExit(f"privobs: {error}") from None
         crawler.signals.connect(spider._store_without_pages, signals.item_error)
         crawler.signals.connect(spider._store_without_pages, signals.item_dropped)
+        crawler.signals.connect(spider._fail_if_a_feed_did, signals.engine_stopped)
         return spider
 
     def _open(self, domains: str | None, run: str | None, arguments: dict[str, Any]) -> None:
@@ -98,13 +101,16 @@ class StudySpider(Spider):
         self.proxy = GuardProxy(self.network)
         self._proxy_started: asyncio.Future[str] | None = None
         self.database = Database(self.config)
+        excluded: list[str] = []
         if run is not None:
             if domains is not None or arguments:
                 raise PrivobsError("A run keeps its own sites and arguments, so give `-a run=` alone.")
             self.run = join_run(self.database, self.config, self.study, run, self.settings)
-            arguments = self.run.arguments
+            arguments, excluded = self.run.arguments, self.run.excluded
+        check_settings(self.settings)
+        check_feeds(self.settings)
         self.arguments = checked_arguments(self.study, arguments)
-        self.exclusions = Exclusions(self.settings.get("PRIVOBS_EXCLUDE"))
+        self.exclusions = Exclusions(self.settings.get("PRIVOBS_EXCLUDE"), excluded)
         self.prepare()
         if run is None:
             built_in = type(self).__module__.startswith("privobs.")
@@ -170,6 +176,14 @@ class StudySpider(Spider):
             self.worker.offer(item)
         else:
             self.worker.fail(PrivobsError(f"A pipeline fails on, or drops, the item of {item.site.domain}."))
+
+    def _fail_if_a_feed_did(self) -> None:
+        """Scrapy would only log it, and exit with 0."""
+        if has_failed_feed(self.crawler):
+            self.logger.error(
+                "A feed is incomplete. The results are stored: `privobs export %d` writes them.", self.run.id
+            )
+            self.crawler.stats.set_value("finish_reason_error", True)
 
     async def closed(self, reason: str) -> None:
         if hasattr(self, "worker"):

@@ -14,10 +14,9 @@ from scrapy.crawler import Crawler
 from privobs.crawl.outage import OutageWatch
 from privobs.crawl.pace import Pace
 from privobs.errors import PrivobsError
-from privobs.sites.status import Status
 from privobs.store.database import Database
 from privobs.store.queue import Lease, SiteQueue
-from privobs.store.runs import Run, status_counts
+from privobs.store.runs import Run, has_loaded_a_site
 from privobs.studies.result import Result
 
 T = TypeVar("T")
@@ -116,7 +115,7 @@ class Worker:
         room = min(self._pace.width() - len(self._held), self._quota)
         if room <= 0 or any(lease.is_suspect for lease in self._held.values()):
             return []
-        leases = await self.call(self.queue.claim, room)
+        leases = await self.call(self.queue.claim, room, list(self._held.values()))
         return leases if leases or self._held else await self.call(self.queue.claim_suspect)
 
     async def _sit_out_outage(self) -> None:
@@ -124,7 +123,7 @@ class Worker:
             logger.warning("Many sites in a row cannot be reached. Pausing %g s, in case the fault is here.", seconds)
             self.stats.inc_value("sites/outage_pauses")
             await asyncio.sleep(seconds)
-        elif self._outage.is_lasting and Status.OK in await self.call(status_counts, self.database, self.run.id):
+        elif self._outage.is_lasting and await self.call(has_loaded_a_site, self.database, self.run.id):
             raise PrivobsError("This machine reaches no site any more. Check its network, DNS and proxy.")
 
     async def _work_on(self, lease: Lease) -> None:

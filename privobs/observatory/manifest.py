@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 import shlex
 import tomllib
 from collections.abc import Iterable
@@ -13,6 +12,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from privobs.observatory.declarations import OUTSIDE
+from privobs.observatory.exports.masking import public
 from privobs.observatory.health import Health, run_health
 from privobs.sites.status import Status
 from privobs.store.database import Database
@@ -21,9 +21,6 @@ from privobs.store.runs import Run, find_run
 from privobs.store.study_runs import StudyRun, find_study_run
 from privobs.store.workers import BROWSERS, distinct_facts
 from privobs.studies.profiles import PROFILE
-
-FOLDERS = re.compile(r"(?<![^\s,=])(?:[A-Za-z]:|~|\.\.?)?[/\\](?:[^,/\\]*[/\\])*")
-CREDENTIALS = re.compile(r"(?<=://)[^/@\s]*@")
 
 Standing = Literal["recorded", "partly recorded", "for the author"]
 
@@ -82,15 +79,15 @@ def run_manifest(database: Database, run: Run) -> Manifest:
         created_at=run.created_at,
         finished_at=run.finished_at,
         derived_from=run.derived_from,
-        arguments=_public(run.arguments),
+        arguments=public(run.arguments),
         sites=run.size,
-        source=_public(crawl.source)[:300],
-        list_source=_public(scheduled.list_source) if scheduled else None,
+        source=public(crawl.source)[:300],
+        list_source=public(scheduled.list_source) if scheduled else None,
         checksum=crawl.checksum,
         software=_merged(each["software"] for each in facts) | _program(scheduled),
         data=_merged(each["data"] for each in facts),
         images=_merged(each["images"] for each in facts),
-        settings=_merged(_public(each["settings"]) for each in facts),
+        settings=_merged(public(each["settings"]) for each in facts),
         proxied=crawl.proxied or any(each["proxied"] for each in facts),
         nodes=sorted({job.node for job in jobs if job.node}),
         locations=sorted(filter(None, {job.location for job in jobs} | {each["location"] for each in facts})),
@@ -105,13 +102,6 @@ def _program(scheduled: StudyRun | None) -> dict[str, list[str]]:
         return {}
     text = outside.compose or shlex.join(outside.command or ())
     return {"compose file" if outside.compose else "command": [f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"]}
-
-
-def _public(value: Any) -> Any:
-    """Without the folders of a path, which tend to name a user, or the credentials of a URL."""
-    if isinstance(value, dict):
-        return {key: _public(inner) for key, inner in value.items()}
-    return CREDENTIALS.sub("", FOLDERS.sub("", value)) if isinstance(value, str) else value
 
 
 def _merged(parts: Iterable[dict[str, str]]) -> dict[str, list[str]]:

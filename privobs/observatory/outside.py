@@ -21,7 +21,6 @@ from privobs.observatory import warden
 from privobs.observatory.compose import ComposeProject
 from privobs.observatory.outside_output import read_output, store_output
 from privobs.sites.exclusions import Exclusions
-from privobs.sites.names import bare_host
 from privobs.sites.site import Site
 from privobs.store.database import Database
 from privobs.store.runs import Run, State, find_run, listed_sites
@@ -31,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.25
 LARGEST_OUTPUT = 500_000_000
-WITHHELD = ("PRIVOBS_DATABASE_URL", "PRIVOBS_DATA_DIR", "PRIVOBS_NODE_PASSWORD")
+WITHHELD = ("PRIVOBS_DATABASE_URL", "PRIVOBS_DATA_DIR", "PRIVOBS_NODE_PASSWORD", "LIBRETRANSLATE_API_KEY")
 
 
 class OutsideJob:
@@ -64,10 +63,10 @@ class OutsideJob:
     def _prepare(self) -> Path:
         self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.folder.mkdir()
-        exclusions = Exclusions(self.run.settings.get("PRIVOBS_EXCLUDE") or os.environ.get("PRIVOBS_EXCLUDE"))
+        exclusions = Exclusions(os.environ.get("PRIVOBS_EXCLUDE"), self.run.excluded)
         with (self.folder / "input.txt").open("w") as file:
             for site in listed_sites(self.database, self.run.id):
-                if bare_host(site.domain) in exclusions:
+                if site.domain in exclusions:
                     self.excluded.add(site)
                 else:
                     print(site.domain, file=file)

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, StrictBool, StrictFloat, StrictI
 from sqlalchemy import update
 
 from privobs.errors import PrivobsError
-from privobs.sites.names import InvalidDomainError, clean_domain
+from privobs.sites.names import InvalidDomainError, clean_domain, www_twin
 from privobs.sites.site import Site
 from privobs.sites.status import Failure, Status
 from privobs.store.database import Database
@@ -90,7 +90,7 @@ def _by_listed_site(output: Output, sites: list[Site]) -> dict[str, dict[str, Sc
         values = {f"reported_{key}" if key in TAKEN_KEYS else storable(key): value for key, value in values.items()}
         if domain in listed:
             reported[domain] = values
-        elif twin := next(iter({f"www.{domain}", domain.removeprefix("www.")} & listed), None):
+        elif (twin := www_twin(domain)) in listed:
             reported.setdefault(twin, values)
         else:
             strangers.append(name)

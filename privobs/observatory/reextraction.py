@@ -7,17 +7,14 @@ from privobs.pages.saved import stored_page
 from privobs.policies.extraction import FILE_NAMES, Extractor, document_markdown, source_name
 from privobs.store.database import Database
 from privobs.store.derived import derive_run
-from privobs.store.runs import Run, State
-from privobs.studies.policies import POLICIES
+from privobs.store.documents import check_has_documents
+from privobs.store.runs import Run
 from privobs.studies.result import Result
 
 
 def extract_again(database: Database, run: Run, extractor: Extractor) -> tuple[Run, Counter[str]]:
     """A new run of the same visits, and how many documents came out the `same`, `different`, or `failed`."""
-    if run.study.name != POLICIES.name:
-        raise PrivobsError(f"Run {run.id} is of the {run.study.name} study. Only policies runs have documents.")
-    if run.state is State.OPEN:
-        raise PrivobsError(f"Run {run.id} is not finished. Finish it first, with `privobs resume {run.id}`.")
+    check_has_documents(run)
     outcomes: Counter[str] = Counter()
 
     def revise(result: Result) -> None:

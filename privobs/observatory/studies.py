@@ -1,6 +1,5 @@
 """Saving a scheduled study, starting a run of it, and cancelling a run."""
 
-import os
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -9,12 +8,11 @@ from sqlalchemy import Connection
 
 from privobs.config import Config
 from privobs.observatory.declarations import declaration_of
-from privobs.sites.exclusions import Exclusions
-from privobs.sites.lists import SiteList
 from privobs.sites.resolving import ResolvedSet, resolve
 from privobs.sites.site import Site
 from privobs.store.database import Database
 from privobs.store.domain_sets import StoredDomainSet, find_domain_set, pin, sites_of_panel
+from privobs.store.lasting import lasting_settings
 from privobs.store.named import ConflictError, Reference
 from privobs.store.runs import Run, State, create_run, end_run, find_run
 from privobs.store.studies import ScheduledStudy, StudySpec, find_scheduled_study, write_study
@@ -70,7 +68,7 @@ def start_study(database: Database, config: Config, study: ScheduledStudy, *, on
         sites.description,
         study.arguments,
         on_insert=claim,
-        settings=study.settings.model_dump(exclude_none=True) | _exclusions(),
+        settings=lasting_settings(study.settings.model_dump(exclude_none=True)),
         proxied=bool(config.proxy),
     )
 
@@ -80,13 +78,6 @@ def _with_signs_of_life(database: Database, study: ScheduledStudy, sites: Iterab
         if number % SITES_A_SIGN_OF_LIFE == 0:
             note_filling(database, study.id)
         yield site
-
-
-def _exclusions() -> dict[str, str]:
-    """Written out, because the nodes do not have this machine's files."""
-    source = os.environ.get("PRIVOBS_EXCLUDE")
-    Exclusions(source)  # refuses a list with a bad entry
-    return {"PRIVOBS_EXCLUDE": ",".join(site.domain for site in SiteList(source))} if source else {}
 
 
 def cancel_run(database: Database, reference: int | str) -> Run:

@@ -1,21 +1,28 @@
 """Sites that must not be visited, such as those whose owners asked."""
 
+from collections.abc import Iterable
+
 from privobs.errors import PrivobsError
 from privobs.sites.lists import InvalidEntry, SiteList
-from privobs.sites.names import bare_host
+from privobs.sites.names import bare_host, host_and_parents
 
 
 class Exclusions:
-    """`source` is a list of sites in any form that `domains` takes. An entry covers its subdomains."""
+    """`source` is a list of sites in any form that `domains` takes. An entry covers its subdomains.
 
-    def __init__(self, source: str | None) -> None:
-        sites = SiteList(source, _refuse) if source else ()
-        self._hosts = {bare_host(site.domain).removeprefix("www.") for site in sites}
+    `kept` are the `hosts` that a run began with. A machine's own list adds to them, and never replaces them.
+    """
+
+    def __init__(self, source: str | None, kept: Iterable[str] = ()) -> None:
+        try:
+            sites = list(SiteList(source, _refuse)) if source else []
+        except PrivobsError as error:
+            raise PrivobsError(f"PRIVOBS_EXCLUDE: {error}") from None
+        self.hosts = {bare_host(site.domain).removeprefix("www.") for site in sites}.union(kept)
 
     def __contains__(self, host: str) -> bool:
-        labels = host.rstrip(".").split(".") if self._hosts else []
-        return any(".".join(labels[start:]) in self._hosts for start in range(len(labels)))
+        return bool(self.hosts) and not self.hosts.isdisjoint(host_and_parents(host))
 
 
 def _refuse(entry: InvalidEntry) -> None:
-    raise PrivobsError(f"PRIVOBS_EXCLUDE: {entry} Correct it, or the site that it means would be visited.")
+    raise PrivobsError(f"{entry} Correct it, or the site that it means would be visited.")

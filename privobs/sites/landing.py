@@ -2,6 +2,7 @@
 
 from urllib.parse import urlsplit
 
+from privobs.sites.names import www_twin
 from privobs.sites.network import literal_address
 from privobs.sites.status import Failure, Status
 
@@ -16,8 +17,7 @@ class LandingSearch:
 
     def __init__(self, domain: str) -> None:
         host = urlsplit(f"//{domain}").hostname or ""
-        other = domain.removeprefix("www.") if domain.startswith("www.") else f"www.{domain}"
-        names = [domain] if literal_address(host) or "." not in host else [domain, other]
+        names = [domain] if literal_address(host) or "." not in host else [domain, www_twin(domain)]
         self._urls = [f"{scheme}://{name}/" for name in names for scheme in ("https", "http")]
         self._failures: list[Failure] = []
 

@@ -72,6 +72,11 @@ def bare_host(host: str) -> str:
     return host.strip(".[]").lower()
 
 
+def www_twin(domain: str) -> str:
+    """The name with `www.`, or without it if it has one."""
+    return domain.removeprefix("www.") if domain.startswith("www.") else f"www.{domain}"
+
+
 def host_and_parents(host: str) -> list[str]:
     """`a.b.com`, `b.com`, `com`."""
     labels = bare_host(host).split(".")

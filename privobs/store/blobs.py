@@ -12,9 +12,13 @@ from privobs.store.schema.core import blobs
 LEVEL = 1  # the quickest; compression would otherwise be a large part of what a site costs
 
 
+def digest_of(body: bytes) -> str:
+    return hashlib.sha256(body).hexdigest()
+
+
 def put_blobs(database: Database, connection: Connection, bodies: Sequence[bytes]) -> list[str]:
     """Returns each body's digest."""
-    digests = [hashlib.sha256(body).hexdigest() for body in bodies]
+    digests = list(map(digest_of, bodies))
     new = dict(zip(digests, bodies, strict=True))
     for known in connection.scalars(select(blobs.c.digest).where(blobs.c.digest.in_(new))):
         del new[known]

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import update
 
+from privobs.errors import PrivobsError
 from privobs.sites.site import Site
 from privobs.sites.status import Failure, Status
 from privobs.store.database import Database
@@ -44,6 +45,8 @@ def derive_run(
     **details: Any,
 ) -> Run:
     """A new run of the same visits, each as `revise` changes it. `details` are further fields of `Run`."""
+    if run.state is State.OPEN:
+        raise PrivobsError(f"Run {run.id} is not finished. Finish it first, with `privobs resume {run.id}`.")
 
     def revised() -> Iterable[Result]:
         for stored in run_results(database, run.id):

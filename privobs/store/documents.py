@@ -1,19 +1,23 @@
 """Reading documents, their versions and their changes."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Row, Select, func, select
 
-from privobs.errors import NotFoundError
+from privobs.errors import NotFoundError, PrivobsError
+from privobs.pages.page import Page
 from privobs.policies.diff import Diff, word_diff
-from privobs.store.blobs import get_blob
+from privobs.policies.wording import Snapshot
+from privobs.store.blobs import digest_of, get_blob
 from privobs.store.database import Database
 from privobs.store.paging import Paged
+from privobs.store.runs import Run
 from privobs.store.schema.history import changes, documents, versions
 from privobs.store.versions import ChangeKind
+from privobs.studies.policies import POLICIES
 from privobs.studies.result import storable
 
 OF_NOTE = (ChangeKind.EDITED, ChangeKind.MISSING)
@@ -37,7 +41,8 @@ class Version:
 class Document:
     """`version` is the number of the wording that the site had at `seen_at`, or last had if it is now `missing`.
 
-    `unstable` says that its last change was back to an earlier wording. `versions` has the oldest first.
+    `unstable` says that its last change was back to an earlier wording, or that fetches of one visit disagreed.
+    `versions` has the oldest first.
     """
 
     domain: str
@@ -80,6 +85,11 @@ def _values(kind: type[Any], row: Row[Any]) -> dict[str, Any]:
     return {field.name: row._mapping[field.name] for field in fields(kind) if field.name in row._fields}
 
 
+def check_has_documents(run: Run) -> None:
+    if run.study.name != POLICIES.name:
+        raise PrivobsError(f"Run {run.id} is of the {run.study.name} study. Only policies runs have documents.")
+
+
 def has_history(database: Database) -> bool:
     with database.read() as connection:
         return connection.scalar(select(documents.c.id).limit(1)) is not None
@@ -90,6 +100,17 @@ def known_urls(database: Database, domain: str) -> dict[str, str]:
     with database.read() as connection:
         rows = connection.execute(select(documents.c.kind, documents.c.url).where(documents.c.domain == domain))
         return dict(rows.all())
+
+
+def last_wordings(database: Database, domain: str, pages: Mapping[str, Page]) -> dict[str, Snapshot]:
+    """What each kind of document said when last seen, unless its page is the same to the byte."""
+    query = select(documents).where(documents.c.domain == domain, documents.c.kind.in_(pages))
+    with database.read() as connection:
+        return {
+            row.kind: Snapshot(get_blob(connection, row.digest).decode(), row.seen_at)
+            for row in connection.execute(query).all()
+            if row.page_digest != digest_of(pages[row.kind].body)
+        }
 
 
 def list_documents(

@@ -41,9 +41,13 @@ class SiteQueue:
         self._in_run = run_sites.c.run_id == run_id
         self._reached = -1
 
-    def claim(self, count: int) -> list[Lease]:
-        """Up to `count` sites: first those never tried, in the list's order, then those due for another try."""
-        return self._claim(count, CRASHES < SUSPECT_AFTER)
+    def claim(self, count: int, held: Collection[Lease] = ()) -> list[Lease]:
+        """Up to `count` sites: first those never tried, in the list's order, then those due for another try.
+
+        Never one that is `held`, whose lease may have run out while the database was away or the machine asleep.
+        """
+        is_another = run_sites.c.position.not_in([lease.position for lease in held])
+        return self._claim(count, and_(CRASHES < SUSPECT_AFTER, is_another))
 
     def claim_suspect(self) -> list[Lease]:
         """A site whose workers keep dying. Visit it alone, so that its neighbours are not blamed with it."""

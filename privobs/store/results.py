@@ -8,6 +8,7 @@ from sqlalchemy import Connection, func, insert, select
 from privobs.store.blobs import get_blob, put_blobs
 from privobs.store.database import Database
 from privobs.store.schema.core import blobs, evidence, results
+from privobs.store.schema.history import documents
 from privobs.store.versions import record_versions
 from privobs.studies.policies import POLICIES
 from privobs.studies.result import Evidence, Result, storable
@@ -90,6 +91,13 @@ def site_results(database: Database, domain: str) -> list[StoredResult]:
     query = STORED.where(results.c.domain == domain).order_by(results.c.visited_at.desc(), results.c.id.desc())
     with database.read() as connection:
         return [StoredResult(*row) for row in connection.execute(query)]
+
+
+def is_visited(database: Database, domain: str) -> bool:
+    """History outlasts the runs that it came from, so a document counts too."""
+    with database.read() as connection:
+        queries = (select(table.c.id).where(table.c.domain == domain).limit(1) for table in (results, documents))
+        return any(connection.scalar(query) for query in queries)
 
 
 def count_results(database: Database, run_id: int) -> int:

@@ -14,6 +14,7 @@ from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from privobs.errors import NotFoundError, PrivobsError
 from privobs.sites.site import Site
+from privobs.sites.status import Status
 from privobs.store.database import Database
 from privobs.store.schema.core import results, run_sites, runs
 from privobs.studies.arguments import checked_arguments
@@ -21,20 +22,6 @@ from privobs.studies.declaration import Study
 
 SITES_A_TRANSACTION = 50_000
 LARGEST_ID = 2**31 - 1
-
-# The settings that change what is measured, and hold no secret.
-LASTING_SETTINGS = (
-    "DOWNLOAD_DELAY",
-    "DOWNLOAD_MAXSIZE",
-    "DOWNLOAD_TIMEOUT",
-    "EXTRACTOR",
-    "PRIVOBS_EXCLUDE",
-    "PRIVOBS_PLATFORM_RULES",
-    "PRIVOBS_SITE_SECONDS",
-    "REDIRECT_MAX_TIMES",
-    "ROBOTSTXT_OBEY",
-    "USER_AGENT",
-)
 
 
 class State(StrEnum):
@@ -68,10 +55,10 @@ class Run:
     finished_at: datetime | None
     derived_from: int | None
 
-
-def lasting_settings(chosen: Mapping[Any, Any]) -> dict[str, Any]:
-    """Those of the chosen settings that stay with a run."""
-    return {name: chosen[name] for name in LASTING_SETTINGS if name in chosen}
+    @property
+    def excluded(self) -> list[str]:
+        """The hosts that were on the exclusion list when it began."""
+        return list(self.settings.get("PRIVOBS_EXCLUDE", ()))
 
 
 def create_run(
@@ -176,7 +163,13 @@ def status_counts(database: Database, run_id: int) -> dict[str, int]:
     query = select(results.c.index_status, func.count()).where(results.c.run_id == run_id)
     with database.read() as connection:
         counts = connection.execute(query.group_by(results.c.index_status)).all()
-    return {status: count for status, count in sorted(counts, key=lambda pair: -pair[1])}
+    return dict(sorted(counts, key=lambda pair: -pair[1]))
+
+
+def has_loaded_a_site(database: Database, run_id: int) -> bool:
+    query = select(results.c.id).where(results.c.run_id == run_id, results.c.index_status == Status.OK)
+    with database.read() as connection:
+        return connection.scalar(query.limit(1)) is not None
 
 
 def end_run(database: Database, run_id: int, state: State) -> bool:

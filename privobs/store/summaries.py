@@ -1,5 +1,6 @@
 """Statistics that are kept: computed ones as a cache, and those that an output.txt reported."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from privobs.studies.result import storable
 
 WHOLE = ""
 ITEMS_A_FETCH = 2000
+SITES_PROBED = 100
 
 
 class Kept(NamedTuple):
@@ -60,6 +62,15 @@ def sites_in_all(database: Database, run_ids: Sequence[int]) -> set[str]:
         for domains in lists:
             common.intersection_update(domains)
     return common
+
+
+def runs_sharing_sites(database: Database, run_id: int) -> set[int]:
+    """Those that visited a tenth or more of this run's sites, judged by `SITES_PROBED` of them."""
+    own = select(results.c.domain).where(results.c.run_id == run_id).order_by(results.c.domain).limit(SITES_PROBED)
+    with database.read() as connection:
+        probe = connection.scalars(own).all()
+        counts = Counter(connection.scalars(select(results.c.run_id).where(results.c.domain.in_(probe))))
+    return {id_ for id_, count in counts.items() if count * 10 >= len(probe)}
 
 
 def keep_reported(connection: Connection, run_id: int, stats: Mapping[str, Any]) -> None:

@@ -47,6 +47,11 @@ MEANINGS = {
 }
 
 
+def unsteady_name(kind: str) -> str:
+    """The evidence that a visit keeps when its fetches of a document disagree: the Markdown of another one."""
+    return f"{FILE_NAMES[kind]}.other.md"
+
+
 @dataclass
 class Sighting:
     """A document as one visit found it: its Markdown and the page that it is from, each with its digest."""
@@ -56,6 +61,7 @@ class Sighting:
     digest: str
     page: Evidence
     page_digest: str
+    is_unsteady: bool
 
     @cached_property
     def snapshot(self) -> Snapshot:
@@ -122,8 +128,8 @@ def _sightings(result: Result, digests: Mapping[tuple[str, str], str]) -> Iterat
     for kind, stem in FILE_NAMES.items():
         name, page = f"{stem}.md", source_name(kind, kept)
         if page and name in kept and kept[name].body.strip():
-            sighting = Sighting(_moment(result), kept[name], digests[domain, name], kept[page], digests[domain, page])
-            yield (domain, kind), sighting
+            files = kept[name], digests[domain, name], kept[page], digests[domain, page]
+            yield (domain, kind), Sighting(_moment(result), *files, unsteady_name(kind) in kept)
 
 
 def _absences(result: Result) -> list[Key]:
@@ -191,7 +197,7 @@ class _Step:
             return self._note(ChangeKind.LANGUAGE)
         else:
             change = ChangeKind.FLIPPED if earlier else ChangeKind.EDITED
-            self.values["unstable"] = bool(earlier)
+            self.values["unstable"] = bool(earlier) or sighting.is_unsteady
         diff = word_diff(*(part.markdown for part in differing_parts(old, new)))
         return self._note(change, diff.added, diff.removed)
 

@@ -24,6 +24,7 @@ def test_an_invalid_entry_is_reported_the_rest_is_crawled_and_page_text_stays_te
     assert "line 2" in done.stderr
     (row,) = csv.DictReader((tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines())
     assert row["title"].startswith("'=1+1")
+    assert "would overwrite" in privobs("crawl", TITLES, "-o", "./domains.txt", check=False).stderr
     assert "\x1b" not in privobs("explain", "a.test").stdout
 
 

@@ -33,7 +33,13 @@ LATER = {
     "frame.test": framed(POLICY, "Sale").replace("Shopfront", "Summer sale").replace("Vacancies", "Now hiring"),
     "edit.test": framed(POLICY.replace("six years", "ten years")),
 }
-SITES = [*NOISE, *LATER, "unlinked.test", "relinked.test", "down.test", "gone.test"]
+HALF = POLICY.partition("<h3>Your rights")[0]
+FETCHES = {
+    "half.test": [HALF, POLICY],
+    "half-edited.test": [HALF, *[POLICY + "<p>We sell nothing.</p>"] * 2],
+    "restless.test": [f"{POLICY}<p>Our motto is {motto}.</p>" for motto in ("care", "fairness", "speed")],
+}
+SITES = [*NOISE, *LATER, *FETCHES, "unlinked.test", "relinked.test", "down.test", "gone.test"]
 
 
 def landing(path="/a/7"):
@@ -53,6 +59,8 @@ def crawled(tmp_path_factory):
         assert all(row["pp_found"] for row in scrapy_crawl(*crawl).values())
         for site, html in LATER.items():
             web.page(f"//{site}/a/7", html)
+        for site, forms in FETCHES.items():
+            web.page(f"//{site}/a/7", lambda _, forms=[*forms]: Reply(framed(forms.pop(0))))
         web.page("//unlinked.test/", landing(None))
         web.page("//relinked.test/", landing("/b/8"))
         web.page("//relinked.test/b/8", framed(POLICY))
@@ -68,9 +76,27 @@ def rows(crawled, monkeypatch):
 
 
 def test_noise_is_no_change_and_a_one_word_edit_is_exactly_one(rows):
-    changes = [(each["domain"], each["change"], each["added"], each["removed"]) for each in json_of("changes")]
+    steady = [each for each in json_of("changes") if each["domain"] not in FETCHES]
+    changes = [(each["domain"], each["change"], each["added"], each["removed"]) for each in steady]
     assert changes == [("edit.test", "edited", 1, 1), ("gone.test", "missing", 0, 0)]
     assert "--all adds 1 " in command("changes")
+
+
+def test_a_change_is_fetched_again_so_a_half_rendered_page_is_no_edit(rows):
+    assert json_of("changes", "half.test") == []
+    assert "seemed changed, but fetch 2" in command("explain", "half.test")
+    changes = [json_of("changes", site)[0] for site in ("half-edited.test", "restless.test")]
+    assert [(each["added"], each["removed"], each["unstable"]) for each in changes] == [(3, 0, False), (4, 0, True)]
+
+
+def test_no_change_is_never_said_of_a_site_or_database_that_has_no_history(rows, monkeypatch, tmp_path):
+    assert len(json_of("changes", "www.edit.test")) == 1
+    with pytest.raises(PrivobsError, match="no result for tpyo"):
+        command("changes", "tpyo.test")
+    monkeypatch.setenv("PRIVOBS_DATA_DIR", str(tmp_path))
+    for words in (["changes"], ["search", "data"], ["diff", "edit.test"]):
+        with pytest.raises(PrivobsError, match="No document is stored"):
+            command(*words)
 
 
 def test_the_known_address_is_tried_and_a_link_elsewhere_is_noticed(rows):
@@ -95,5 +121,5 @@ def test_search_indexes_what_is_new(rows):
 
 
 def test_extracting_again_gives_what_the_crawl_gave(rows):
-    assert "0 of 9 documents came out differently" in command("reextract", 2)
+    assert "0 of 12 documents came out differently" in command("reextract", 2)
     assert json_of("changes", "--all", "--run", "latest") == []

@@ -50,16 +50,25 @@ def test_a_crawl_that_is_killed_and_resumed_has_every_site_once(database, privob
     assert find_run(database, 1).state is State.DONE
 
 
-def test_a_crawl_that_is_interrupted_hands_its_sites_back_and_keeps_its_settings(web, config, privobs):
+def test_a_crawl_that_is_interrupted_hands_its_sites_back_and_keeps_its_settings(web, config, privobs, tmp_path):
     database = Database(config)
     web.page(f"//{DOMAINS[-1]}/robots.txt", Reply("User-agent: *\nDisallow: /", content_type="text/plain"))
     settings = ("-s", "PRIVOBS_SITES_AT_ONCE=4", "-s", "PRIVOBS_LEASE_SECONDS=1000", "-s", "ROBOTSTXT_OBEY=False")
-    with start("-a", "pause=300", *settings) as crawl:
+    (tmp_path / "asked.txt").write_text(DOMAINS[-2])
+    excluding = os.environ | {"PRIVOBS_EXCLUDE": os.path.relpath(tmp_path / "asked.txt", ROOT)}
+    with start("-a", "pause=300", *settings, env=excluding) as crawl:
         wait_for_results(database, crawl)
         crawl.send_signal(signal.SIGINT)
         assert "Traceback" not in crawl.stderr.read()
-    privobs("resume", "1")
-    assert statuses(database) == [(domain, "OK") for domain in sorted(DOMAINS)]
+    privobs("resume", "1", "-s", f"PRIVOBS_EXCLUDE={DOMAINS[-3]}")
+    assert statuses(database) == [(name, "EXCLUDED" if name in DOMAINS[-3:-1] else "OK") for name in sorted(DOMAINS)]
+
+
+def test_a_feed_that_fills_its_disk_fails_the_command_and_loses_no_result(config):
+    with start("-O", "/dev/full:jsonlines") as crawl:
+        log = crawl.stderr.read()
+    assert (crawl.returncode, count_results(Database(config), 1)) == (1, len(DOMAINS))
+    assert "privobs export 1" in log
 
 
 def test_a_site_that_kills_its_worker_ends_as_crashed_and_takes_no_other_with_it(web, config, privobs):
@@ -112,6 +121,7 @@ def test_without_a_browser_the_crawl_says_so_once_and_marks_what_it_could_not_ju
         ([], "-a domains="),
         (["-a", "domains=sites.txt"], "sites.txt"),
         (["-a", "domains=a.test", "-a", "kind=terms"], "no argument 'kind'"),
+        (["-a", "domains=a.test", "-O", "out.jsonl/more.csv"], "Cannot write to"),
     ],
 )
 def test_a_bad_start_is_one_clear_line_and_leaves_an_earlier_output_whole(tmp_path, words, message):

@@ -134,7 +134,7 @@ def test_a_pinned_set_keeps_its_first_sites_with_rank_and_country(database, conf
 def test_a_run_takes_the_schedulers_exclusions_to_the_nodes(database, config, tmp_path, monkeypatch):
     (tmp_path / "asked.txt").write_text("b.test\nhttps://c.test/\n")
     monkeypatch.setenv("PRIVOBS_EXCLUDE", str(tmp_path / "asked.txt"))
-    assert begin(database, config).settings == {"PRIVOBS_EXCLUDE": "b.test,c.test"}
+    assert begin(database, config).settings == {"PRIVOBS_EXCLUDE": ["b.test", "c.test"]}
 
 
 def test_with_no_node_a_study_runs_in_local_processes(web, privobs, tmp_path):

@@ -123,3 +123,10 @@ def test_the_same_content_is_stored_once_and_compressed(database):
     with database.read() as connection:
         (size,) = connection.scalars(select(func.length(blobs.c.compressed)))
     assert size < len(body) / 10
+
+
+def test_a_worker_that_outlived_its_leases_does_not_get_the_sites_it_holds_a_second_time(database):
+    queue = SiteQueue(database, run_of(database, 3).id, EXPIRED)
+    held = queue.claim(2)
+    assert [lease.position for lease in queue.claim(5, held)] == [2]
+    assert finish(queue, held) == set(held)

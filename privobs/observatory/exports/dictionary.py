@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from privobs import __version__
+from privobs.observatory.exports.masking import public
 from privobs.store.runs import Run, State
 from privobs.studies.declaration import Field
 
@@ -14,7 +15,7 @@ def data_dictionary(run: Run, note: str, fields: Iterable[Field] | None = None, 
     facts = [
         f"Began: {run.created_at:%Y-%m-%d %H:%M} UTC",
         f"Sites listed: {run.size:,} (SHA-256 `{run.checksum}`)",
-        *(f"Argument `{name}`: `{value}`" for name, value in run.arguments.items() if value),
+        *(f"Argument `{name}`: `{value}`" for name, value in public(run.arguments).items() if value),
         f"Exported by: privobs {__version__}",
     ]
     if run.state is not State.DONE:

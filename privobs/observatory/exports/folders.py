@@ -9,6 +9,7 @@ from w3lib.encoding import html_to_unicode
 from privobs.observatory.exports.dictionary import data_dictionary
 from privobs.observatory.exports.masking import mask_item, mask_text, mask_value
 from privobs.store.database import Database
+from privobs.store.profiles import STATE_FILE
 from privobs.store.results import result_evidence, run_results
 from privobs.store.runs import Run
 from privobs.studies.result import Evidence
@@ -36,7 +37,7 @@ def evidence_files(database: Database, run: Run, *, mask: bool = False) -> Itera
         yield f"{folder}/result.json", json.dumps(item, ensure_ascii=False, indent=2).encode()
         for name, kept in result_evidence(database, stored.id).items():
             body = _masked(kept) if mask else kept.body
-            if body is not None:
+            if body is not None and name != STATE_FILE:  # its cookies would let a reader pass for this browser
                 yield f"{folder}/{file_name(name)}", body
 
 

@@ -1,4 +1,4 @@
-"""Taking e-mail addresses and phone numbers out of what is published."""
+"""Taking e-mail addresses, phone numbers, folders and passwords out of what is published."""
 
 import re
 from typing import Any
@@ -20,6 +20,8 @@ PHONE = re.compile(
     re.IGNORECASE,
 )
 DATE = re.compile(r"\d\d?([./-]) ?\d\d?\1 ?(?:19|20)\d\d\b")
+FOLDERS = re.compile(r"(?<![^\s,=])(?:[A-Za-z]:|~|\.\.?)?[/\\](?:[^,/\\]*[/\\])*")
+CREDENTIALS = re.compile(r"(?<=://)[^/@\s]*@")
 KEPT_FIELDS = ("domain", "uuid", "visited_at")
 
 
@@ -41,3 +43,10 @@ def mask_value(value: Any) -> Any:
 
 def mask_item(item: dict[str, Any]) -> dict[str, Any]:
     return {key: value if key in KEPT_FIELDS else mask_value(value) for key, value in item.items()}
+
+
+def public(value: Any) -> Any:
+    """What the operator typed, without the folders of a path, which tend to name a user, or a URL's credentials."""
+    if isinstance(value, dict):
+        return {key: public(inner) for key, inner in value.items()}
+    return CREDENTIALS.sub("", FOLDERS.sub("", value)) if isinstance(value, str) else value

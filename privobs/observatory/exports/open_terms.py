@@ -7,16 +7,14 @@ from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
-from privobs.errors import PrivobsError
 from privobs.observatory.exports.dictionary import data_dictionary
 from privobs.observatory.exports.folders import DICTIONARY, file_name
 from privobs.observatory.exports.masking import mask_text
 from privobs.store.database import Database
-from privobs.store.documents import Document, site_documents, version_text
+from privobs.store.documents import Document, check_has_documents, site_documents, version_text
 from privobs.store.results import run_results
 from privobs.store.runs import Run
 from privobs.studies.declaration import Field
-from privobs.studies.policies import POLICIES
 
 TYPES = {"privacy": "Privacy Policy", "terms": "Terms of Service", "cookies": "Trackers Policy", "imprint": "Imprint"}
 SITES_A_QUERY = 200
@@ -32,8 +30,7 @@ CONTENTS = (
 
 def open_terms_files(database: Database, run: Run, *, mask: bool = False) -> Iterator[tuple[str, bytes]]:
     """Each file's path and content."""
-    if run.study.name != POLICIES.name:
-        raise PrivobsError(f"Run {run.id} is of the {run.study.name} study. Only policies runs have documents.")
+    check_has_documents(run)
     yield DICTIONARY, data_dictionary(run, NOTE, CONTENTS, mask=mask).encode()
     domains = (stored.item["domain"] for stored in run_results(database, run.id))
     while batch := list(islice(domains, SITES_A_QUERY)):

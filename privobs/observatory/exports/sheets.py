@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from privobs.errors import PrivobsError
+from privobs.files import check_writable, write_file
 from privobs.observatory.exports.streams import csv_lines
-from privobs.observatory.exports.targets import check_writable, write_file
 
 WIDEST_COLUMN = 50
 

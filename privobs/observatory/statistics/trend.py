@@ -15,7 +15,7 @@ from privobs.store.runs import Run, State, run_from_row
 from privobs.store.schema.core import runs
 from privobs.store.schema.history import reported_statistics
 from privobs.store.schema.observatory import study_runs
-from privobs.store.summaries import kept_summary, sites_in_all, unordered_items
+from privobs.store.summaries import kept_summary, runs_sharing_sites, sites_in_all, unordered_items
 
 MOST_RUNS = 24
 FINISHED = (
@@ -46,7 +46,7 @@ def series_of(database: Database, run: Run) -> list[Run]:
     """The finished runs to compare this one with, up to and including it, oldest first.
 
     They are those of its scheduled study. For a run by hand they are the study's imported runs, and its runs by hand
-    with the same arguments and about as many sites, which leaves trials out. A recomputed run has no series.
+    with the same arguments and a list like its own. A recomputed run has no series.
     """
     if run.derived_from:
         return [run]
@@ -59,12 +59,14 @@ def series_of(database: Database, run: Run) -> list[Run]:
             earlier = earlier.where(runs.c.study == run.study.name)
         rows = connection.execute(earlier.order_by(runs.c.created_at, runs.c.id)).all()
     if study_id is None:
-        rows = [row for row in rows if row.is_imported or (row.arguments == run.arguments and _is_like(row.size, run))]
+        sharing = runs_sharing_sites(database, run.id)
+        rows = [row for row in rows if row.is_imported or _is_like(run_from_row(row), run, sharing)]
     return [*map(run_from_row, rows[-MOST_RUNS:]), *[run] * (run.state is State.DONE)][-MOST_RUNS:]
 
 
-def _is_like(size: int, run: Run) -> bool:
-    return run.size / 2 <= size <= run.size * 2
+def _is_like(other: Run, run: Run, sharing: set[int]) -> bool:
+    """A trial is far smaller, and a list of another country or sector shares no sites: neither makes a trend."""
+    return other.arguments == run.arguments and run.size / 2 <= other.size <= run.size * 2 and other.id in sharing
 
 
 def latest_runs(database: Database) -> list[int]:

@@ -27,11 +27,12 @@ def test_the_fixed_panel_shows_that_a_rise_came_from_the_list(database):
     ]
 
 
-def test_a_series_has_no_other_study_no_trial_no_later_run_and_no_recomputed_one(database):
+def test_a_series_has_no_other_study_no_trial_no_other_list_no_later_run_and_no_recomputed_one(database):
     first, second = two_months(database)
     store_run(database, [surveyed("a.test", study=replace(SURVEY, name="other"))])
     derive_run(database, first, lambda result: None)
     store_run(database, [surveyed("trial.test")], month(2))
+    store_run(database, [surveyed(f"{name}.example") for name in "abc"], month(3))
     third = store_run(database, [surveyed(f"{name}.test") for name in "abc"], month(900))
     assert series_of(database, third) == [first, second, third]
     assert series_of(database, first) == [first]

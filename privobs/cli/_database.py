@@ -1,0 +1,27 @@
+"""The database, for a command. SQLAlchemy is imported only once one runs."""
+
+from typing import TYPE_CHECKING
+
+from privobs.config import Config
+from privobs.errors import NotFoundError
+
+if TYPE_CHECKING:
+    from privobs.store.database import Database
+
+
+def open_database() -> "Database":
+    from privobs.store.database import Database
+
+    return Database(Config.load())
+
+
+def visited_site(database: "Database", entry: str) -> str:
+    """The name under which a site's results are kept, though it was typed as a URL, or with or without `www.`."""
+    from privobs.sites.names import clean_domain, www_twin
+    from privobs.store.results import is_visited
+
+    domain = clean_domain(entry)
+    for name in (domain, www_twin(domain)):
+        if is_visited(database, name):
+            return name
+    raise NotFoundError(f"{database} has no result for {domain}. Check the name, or crawl it with `privobs crawl`.")

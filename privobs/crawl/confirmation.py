@@ -1,0 +1,53 @@
+"""Fetching a document again before it is taken to have changed, since a page can arrive half rendered."""
+
+from collections.abc import Mapping
+
+from privobs.crawl.visit import Visit
+from privobs.pages.formats import UnreadableError
+from privobs.pages.page import Page
+from privobs.policies.extraction import FILE_NAMES, document_markdown
+from privobs.policies.wording import Snapshot, same_place, same_wording
+from privobs.store.versions import unsteady_name
+
+FETCHES = 3
+
+
+async def confirm_changes(visit: Visit, last_seen: Mapping[str, Snapshot]) -> None:
+    """`last_seen` has each kind's wording at the last visit. A truer copy replaces its page in `result.pages`."""
+    for kind, last in last_seen.items():
+        try:
+            visit.result.pages[kind] = await _confirmed(visit, kind, last)
+        except UnreadableError as error:
+            visit.result.note(f"A change to {FILE_NAMES[kind]} could not be checked. {error}")
+
+
+async def _confirmed(visit: Visit, kind: str, last: Snapshot) -> Page:
+    """The copy that reads as last time; failing that the longest, which is marked unless two fetches agree on it."""
+    result, name = visit.result, FILE_NAMES[kind]
+    first = page = result.pages[kind]
+    copies: list[tuple[Page, Snapshot]] = []
+    while True:
+        copy = Snapshot(document_markdown(page, kind), result.visited_at)
+        if same_wording(last, copy):
+            if copies:
+                result.note(f"{name} seemed changed, but fetch {len(copies) + 1} read as at the last visit.")
+            return page
+        copies.append((page, copy))
+        longest, wording = max(copies, key=lambda each: len(each[1].markdown))
+        others = [other for _, other in copies if other is not wording]
+        if any(same_wording(wording, other) for other in others):
+            result.note(f"{name} differs from the last visit's, and another fetch confirms it.")
+            return longest
+        if len(copies) == FETCHES or not (again := await _fetch_again(visit, first)):
+            break
+        page = again
+    if others:
+        result.keep(unsteady_name(kind), others[0].markdown, "text/markdown; charset=utf-8", first.url)
+    why = "its fetches differ from each other too" if others else "it could not be fetched again"
+    result.note(f"{name} differs from the last visit's, but {why}.")
+    return longest
+
+
+async def _fetch_again(visit: Visit, first: Page) -> Page | None:
+    page = await visit.fetch(first.url, render=first.rendered)
+    return page if isinstance(page, Page) and same_place(first.url, page.url) else None

@@ -1,0 +1,37 @@
+import pytest
+from scrapy.settings import Settings
+
+from privobs.crawl.checks import check_settings
+from privobs.errors import PrivobsError
+
+
+def checked(**typed):
+    settings = Settings()
+    settings.setmodule("privobs.settings")
+    settings.setdict(typed, "cmdline")
+    check_settings(settings)
+    return settings
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("PRIVOBS_EXCLUDES", "a.test", "mean PRIVOBS_EXCLUDE"),
+        ("privobs_proxy", "http://proxy.test", "mean PRIVOBS_PROXY"),
+        ("PRIVOBS_SITES_AT_ONCE", "0", "at least 1"),
+        ("PRIVOBS_SITE_SECONDS", "nan", "number of seconds"),
+        ("DOWNLOAD_MAXSIZE", "10MB", "whole number"),
+        ("ROBOTSTXT_OBEY", "maybe", "1 or 0"),
+    ],
+)
+def test_a_setting_that_would_not_do_what_was_meant_is_refused(name, value, message):
+    with pytest.raises(PrivobsError, match=message):
+        checked(**{name: value})
+
+
+def test_a_switch_is_read_as_people_type_it_and_a_blank_one_stays_on():
+    assert [checked(ROBOTSTXT_OBEY=word).getbool("ROBOTSTXT_OBEY") for word in ("no", "On", "")] == [False, True, True]
+
+
+def test_scrapys_and_a_studys_own_settings_pass():
+    assert checked(RETRY_ENABLED="0", PRIVOBS_TOR_PROXY="x", MY_LIMIT="3")["MY_LIMIT"] == "3"
