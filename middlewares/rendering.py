@@ -1,4 +1,4 @@
-"""Hands a request to the browser, but only when plain HTTP will not do: a rendered page costs 30 to 100 times as much."""
+"""Hands a request to the browser when plain HTTP will not do: a rendered page costs 30 to 100 times as much."""
 
 import asyncio
 import logging

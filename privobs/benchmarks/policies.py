@@ -76,8 +76,8 @@ def answer(request: Request) -> Reply:
     words, sentences = site.words["home"].split(), site.words["home"].split(". ")
 
     def link() -> str:
-        label = random.sample(words, 3)
-        return f'<a class="link link--{random.randrange(9)}" href="/articles/{random.randrange(10**6)}">{" ".join(label)}</a>'
+        label = " ".join(random.sample(words, 3))
+        return f'<a class="link link--{random.randrange(9)}" href="/articles/{random.randrange(10**6)}">{label}</a>'
 
     menu = "".join(
         f'<li class="menu__item"><div class="menu__cell"><span>{link()}</span></div></li>' for _ in range(MENU_LINKS)

@@ -21,9 +21,9 @@ from yarl import URL
 from privobs.crawl.failures import FetchError
 from privobs.crawl.spider import spider_of
 from privobs.crawl.visit import Visit, visit_of
-from privobs.sites.trust import presented_chain
 from privobs.sites.network import Network, connection_failure
 from privobs.sites.status import Failure, Status
+from privobs.sites.trust import presented_chain
 
 CONNECT_SECONDS = 10
 HEADER_BYTES = 1 << 16
