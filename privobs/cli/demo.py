@@ -33,10 +33,10 @@ def serve(port: Port = 8000) -> None:
 
     from privobs.cli._terminal import log_until_stopped
     from privobs.config import Config
-    from privobs.demo.observatory import NOTICE, USER, demo_config, fill, new_password
     from privobs.demo.server import LocalWeb
     from privobs.demo.web import DOMAINS
     from privobs.observatory.access.gate import Gate
+    from privobs.observatory.demo import NOTICE, USER, demo_config, fill, new_password
     from privobs.observatory.scheduler import Scheduler
     from privobs.observatory.serving.context import Observatory
     from privobs.observatory.serving.server import Server, listen
