@@ -7,7 +7,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from privobs.browser.consent import Choice
+from privobs.browser.consent import CHOICE_PHASES, Choice
 from privobs.browser.platforms import known_platforms
 from privobs.crawl.browsing import Browsing, browser_failure, browsing_of
 from privobs.crawl.failures import FetchError
@@ -16,7 +16,7 @@ from privobs.pages.shell import may_be_wall
 
 
 class BannerMiddleware:
-    """`meta["banner"]` is "find", "reject" or "accept" for a load in a visit's tab.
+    """`meta["banner"]` is "glance", "find", "reject" or "accept" for a load in a visit's tab.
 
     It is "pass" for a page that scrapy-playwright holds open: a consent wall is answered, and the response becomes the
     page behind it. With `PRIVOBS_PLATFORM_RULES` off, every banner is treated as an unknown one.
@@ -48,7 +48,7 @@ class BannerMiddleware:
             banner = browsing.banner = await answer_banner(browsing.tab, choice, self.platforms)
         except Error as error:
             raise FetchError(browser_failure(error)) from error
-        if choice != "find":
+        if choice in CHOICE_PHASES:
             self.stats.inc_value(f"banner/{choice}/{'none' if not banner else 'done' if banner.answered else 'failed'}")
 
     async def _pass_wall(self, request: Request, response: Response) -> Response:

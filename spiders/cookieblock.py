@@ -90,7 +90,7 @@ class CookieblockSpider(BrowserSpider):
         async with self.open_tab(visit) as browsing:
             visits.begin(browsing.tab.observations, BEFORE_REFUSAL)
             landing = await browsing.reload(landing, banner="reject")
-            if problem := refusal_problem(browsing.banner, browsing.tab.phase):
+            if problem := refusal_problem(browsing.banner, browsing.tab.phase, landing.url):
                 visit.result.fields["refusal_problem"] = problem
                 return
             for name, domain in visits.left_from_before_refusal():

@@ -22,8 +22,7 @@ class CookiesSpider(BrowserSpider):
 
     async def set_up(self) -> None:
         await super().set_up()
-        for name, version in self.knowledge.versions.items():
-            self.crawler.stats.set_value(f"versions/{name}", version)
+        self.record_versions(self.knowledge.versions)
 
     async def browse(self, visit: Visit) -> None:
         async with self.open_tab(visit) as browsing:
@@ -40,12 +39,19 @@ class CookiesSpider(BrowserSpider):
             self.extend_deadline(browsing.visit, len(RUNS) * limit * SECONDS_AN_INNER_PAGE)
 
         tab.begin(FIRST)
-        landing = await browsing.open_landing(banner="find")
+        landing = await browsing.open_landing(banner="glance")
         result.fields["consent_signal"], first_banner = signal, browsing.banner
         inner_pages = await browsing.explore(landing, depth, limit)
 
         await self._run(browsing, NORMAL, inner_pages)
         landing = await browsing.reload(landing, banner="reject" if signal == "click" else "find")
+        if signal == "click" and first_banner and not browsing.banner:
+            result.note("The banner was shown on the first load only, so the site's own cookies were removed.")
+            await tab.leave_as_stranger()
+            tab.begin("stranger")
+            landing = await browsing.reload(landing, banner="reject")
+        if not first_banner:
+            browsing.doubt_missing_banner()
         describe_banner(result, browsing.banner or first_banner)
 
         if signal == "click":
@@ -59,9 +65,10 @@ class CookiesSpider(BrowserSpider):
         if browsing.banner and browsing.banner.is_wall:  # the site itself lies behind it
             landing = await tab.snapshot()
 
+        is_late = browsing.banner and browsing.banner.is_late
         await self._run(browsing, AFTER_REJECT, inner_pages)
-        await browsing.reload(landing, banner="find")
-        if signal == "click":
+        await browsing.reload(landing, banner="find" if is_late else "glance")
+        if signal == "click" and (browsing.banner or tab.is_whole):
             result.fields["refusal_kept"] = kept = not (browsing.banner and browsing.banner.asks)
             result.note(
                 "The banner stayed away on the next load." if kept else "The banner came back on the next load."

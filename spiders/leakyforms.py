@@ -36,8 +36,7 @@ class LeakyformsSpider(BrowserSpider):
 
     async def set_up(self) -> None:
         await super().set_up()
-        for name, version in self.lists.versions.items():
-            self.crawler.stats.set_value(f"versions/{name}", version)
+        self.record_versions(self.lists.versions)
 
     async def browse(self, visit: Visit) -> None:
         async with self.open_tab(visit) as browsing:

@@ -32,8 +32,7 @@ class OmnicrawlSpider(BrowserSpider):
         await super().set_up()
         for profile in self.versions:
             await self.browsers.browser(profile)
-        for name, version in (self._named_versions | self.lists.versions).items():
-            self.crawler.stats.set_value(f"versions/{name}", version)
+        self.record_versions(self._named_versions | self.lists.versions)
 
     @property
     def _named_versions(self) -> dict[str, str]:

@@ -18,12 +18,12 @@ REFUSAL_SECONDS = 1  # for a site to store a refusal; consent starts trackers, w
 async def answer_banner(tab: Tab, choice: Choice, platforms: Iterable[Platform]) -> Banner | None:
     """An answer begins a phase of its own, "refusal" or "acceptance", so that the last holds only what came before."""
     operator = await BannerOperator.find(tab.page, platforms)
-    if choice == "find":
-        return operator.banner if operator else None
-    if operator is None:
+    if operator is None and choice != "glance":
         await tab.settle(max(BANNER_SECONDS - (time.monotonic() - tab.shown_at), LEAST_SECONDS))
-        if (operator := await BannerOperator.find(tab.page, platforms)) is None:
-            return None
+        if operator := await BannerOperator.find(tab.page, platforms):
+            operator.banner.is_late = True
+    if operator is None or choice not in CHOICE_PHASES:
+        return operator.banner if operator else None
     banner = operator.banner
     banner.before = await tab.screenshot()
     tab.begin(CHOICE_PHASES[choice]).clicks = banner.clicks

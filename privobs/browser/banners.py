@@ -10,7 +10,7 @@ from playwright.async_api import Dialog, Error, Page
 from privobs.browser.consent import Banner, BannerType
 from privobs.browser.dialogue import Dialogue
 from privobs.browser.layers import Control, Layer
-from privobs.browser.observations import Click, host_of
+from privobs.browser.observations import Click, host_of, place_of
 from privobs.browser.platforms import Platform
 from privobs.sites.names import same_site
 
@@ -29,7 +29,7 @@ class BannerOperator:
     """Gives one answer, and fills in `banner`. A banner that comes back after a reload is not answered again."""
 
     def __init__(self, dialogue: Dialogue, layer: Layer) -> None:
-        self._dialogue = dialogue
+        self._dialogue, self._url = dialogue, dialogue.page.url
         self.banner = Banner(
             _type_of(layer), layer.platform, layer.prose, asks=bool(layer.roles & {"accept", "reject"})
         )
@@ -50,7 +50,7 @@ class BannerOperator:
 
     async def _answer(self, step: Callable[[Layer], Awaitable[bool]]) -> bool:
         """Each step returns whether the banner is done with."""
-        page, url = self._dialogue.page, self._dialogue.page.url
+        page, url = self._dialogue.page, self._url
         page.on("dialog", _confirm)
         try:
             for _ in range(MAX_STEPS):
@@ -89,6 +89,9 @@ class BannerOperator:
         refusals = self._on_site(layer.with_role("reject"))
         refused = self._any_pressed(layer, refusals)
         if refusals and not refused:
+            if refusals[0].href and (settings := self._way_to_settings(layer)) and not settings.href:
+                await self._open(layer, settings)  # an "opt out" link often leads to mere instructions
+                return False
             return await self._decide_each(layer, refusals, "reject")
         save = layer.save_button
         saved = save is not None and self._any_pressed(layer, [save])
@@ -116,7 +119,7 @@ class BannerOperator:
         """Some panels have no button to save. Closing one is a refusal only if that stored a choice."""
         dialogue = self._dialogue
         stored, layer = await dialogue.stored_choice(), await self._untick(layer)
-        self._note_click(close.wording, "close")
+        self._note_click(close.wording, "close", guessed=True)
         await dialogue.press(layer, close, lambda: not (dialogue.layer and dialogue.layer.shows_toggles))
         await dialogue.hold_still()
         if dialogue.layer and "save" in dialogue.layer.roles:
@@ -150,11 +153,16 @@ class BannerOperator:
             now = dialogue.layer
             return now is None or self._asks_anew(now) or (then_save and now != layer)
 
-        self._note_click(control.wording, role)
-        checkable = then_save and layer.shows_toggles
+        earlier_click, url, checkable = dialogue.clicked_at, dialogue.page.url, then_save and layer.shows_toggles
         changed = await dialogue.press(layer, control, took, tries=1 if checkable else 3)
         await dialogue.hold_still()
-        if dialogue.survey.document != document or (now := dialogue.layer) is None:
+        if dialogue.clicked_at == earlier_click:  # it went away, or was drawn anew, before the click
+            return False
+        self.banner.clicks.append(Click(control.wording, role, dialogue.clicked_at, control.stated_role != role))
+        if dialogue.survey.document != document:
+            is_elsewhere = place_of(dialogue.page.url) not in (place_of(url), place_of(self._url))
+            return await self._refused_elsewhere(control, stored) if role == "reject" and is_elsewhere else True
+        if (now := dialogue.layer) is None:
             return True
         if then_save and (changed or checkable) and now.save_button:
             return False
@@ -165,6 +173,18 @@ class BannerOperator:
         if not changed:
             raise _StuckError(f"“{control.wording}” had no effect")
         return False
+
+    async def _refused_elsewhere(self, control: Control, stored: str | None) -> bool:
+        """A "Do not sell" link leads to a form, and some "Refuse" buttons to the price list. Neither is a refusal."""
+        dialogue = self._dialogue
+        if self.banner.is_wall and host_of(dialogue.page.url) != host_of(self._url):
+            return True
+        await dialogue.await_load()
+        if dialogue.layer and dialogue.layer.save_button and dialogue.layer.shows_toggles:
+            return False
+        if dialogue.layer or not (self.banner.is_wall or await dialogue.stored_choice() != stored):
+            raise _StuckError(f"“{control.wording}” only leads to another page")
+        return True
 
     def _asks_anew(self, layer: Layer) -> bool:
         return any(
@@ -223,8 +243,8 @@ class BannerOperator:
             labels = (toggle.label for toggle in layer.ticked)
             self.banner.pre_ticked = list(dict.fromkeys([*(self.banner.pre_ticked or ()), *labels]))
 
-    def _note_click(self, text: str, role: str) -> None:
-        self.banner.clicks.append(Click(text, role, time.time()))
+    def _note_click(self, text: str, role: str, *, guessed: bool = False) -> None:
+        self.banner.clicks.append(Click(text, role, time.time(), guessed))
 
     def _has_clicked(self, *roles: str) -> bool:
         return any(click.role in roles for click in self.banner.clicks)

@@ -8,6 +8,7 @@ from typing import Literal
 from privobs.languages import LANGUAGES, Keywords, Match, vocabulary, words
 
 Role = Literal["accept", "reject", "settings", "save", "close", "pay"]
+DECIDING: frozenset[Role | None] = frozenset({"accept", "reject", "save"})
 
 _LONGEST_TEXT = 100
 _LONGEST_FILLER = 3

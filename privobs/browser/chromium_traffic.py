@@ -190,12 +190,12 @@ class ChromiumTraffic:
         return chain.hops[-1] if chain and chain.hops else None
 
     def _answered(self, event: Event) -> None:
-        self._recording.answered(event["requestId"], event["type"].lower())
+        self._recording.answered(event["requestId"])
 
     def _landed(self, event: Event) -> None:
-        self._recording.landed(event["requestId"])
         if request := self._last_hop(event):
             request.error = event.get("errorText")
+        self._recording.landed(event["requestId"])
 
     def _socket(self, event: Event) -> None:
         url = self._page.url

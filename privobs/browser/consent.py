@@ -6,7 +6,9 @@ from typing import Literal
 
 from privobs.browser.observations import Click
 
-Choice = Literal["find", "reject", "accept"]
+Choice = Literal["glance", "find", "reject", "accept"]
+"""A glance does not wait for a late banner. Like "find", it clicks nothing."""
+
 CHOICE_PHASES = {"reject": "refusal", "accept": "acceptance"}
 
 
@@ -31,6 +33,7 @@ class Banner:
     text: str
     asks: bool = True
     is_wall: bool = False
+    is_late: bool = False
     answered: bool = False
     problem: str | None = None
     clicks: list[Click] = field(default_factory=list)

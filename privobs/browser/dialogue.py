@@ -8,9 +8,11 @@ from contextlib import suppress
 from playwright.async_api import Error, Page
 from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
-from privobs.browser.layers import DECIDING, Control, Key, Layer, Toggle, choose_banner, choose_next_layer
+from privobs.browser.buttons import DECIDING
+from privobs.browser.layers import Control, Key, Layer, Toggle, choose_banner, choose_next_layer
 from privobs.browser.platforms import Platform
 from privobs.browser.scripts import script
+from privobs.browser.settling import LOAD_SECONDS
 from privobs.browser.survey import Survey, element, survey
 
 CLICK_MILLISECONDS = 8000
@@ -20,12 +22,16 @@ FIRST_NAP_SECONDS, LONGEST_NAP_SECONDS = 0.08, 0.5
 
 
 class Dialogue:
-    """`layer` is what the banner showed at the last look, and None once it is gone."""
+    """`layer` is what the banner showed at the last look, and None once it is gone.
+
+    `clicked_at` is when a control that was still on show was last clicked.
+    """
 
     def __init__(self, page: Page, platforms: Iterable[Platform]) -> None:
         self.page, self._platforms = page, tuple(platforms)
         self.survey = Survey()
         self.layer: Layer | None = None
+        self.clicked_at = 0.0
         self._seen: set[Key] = set()
         self._pressed: set[Key] = set()
 
@@ -72,6 +78,13 @@ class Dialogue:
 
         await self.wait(STILL_SECONDS, is_still)
 
+    async def await_load(self) -> None:
+        """After a click that led to another page."""
+        with suppress(Error):
+            await self.page.wait_for_load_state(timeout=LOAD_SECONDS * 1000)
+        await self._look()
+        await self.hold_still()
+
     def is_new(self, layer: Layer, control: Control) -> bool:
         return layer.key(control) not in self._seen
 
@@ -94,6 +107,9 @@ class Dialogue:
         self._pressed.add(layer.key(control))
         with suppress(Error, KeyError):  # it is gone, and the next look tells why
             handle = await element(self.survey.frames[layer.document], control.id)
+            if not await handle.is_visible():
+                return
+            self.clicked_at = time.time()
             if not control.covered:
                 with suppress(PlaywrightTimeoutError):
                     await handle.click(timeout=CLICK_MILLISECONDS, no_wait_after=True)

@@ -41,7 +41,7 @@ class FirefoxTraffic:
             header_size(response.headers)
         ):
             set_response(request, response.status, response.headers)
-            self._recording.answered(id(request), request.resource_type)
+            self._recording.answered(id(request))
 
     def _landed(self, sent: playwright.Request) -> None:
         if request := self._requests.pop(sent, None):

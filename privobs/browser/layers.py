@@ -6,12 +6,15 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from privobs.browser.buttons import Role, button_role
+from privobs.browser.buttons import DECIDING, Role, button_role
 from privobs.languages import LANGUAGES, Keywords, Vocabulary, vocabulary, words
 
 Key = tuple[float, int, str]
 
-DECIDING: frozenset[Role | None] = frozenset({"accept", "reject", "save"})
+# Sites relabel a platform's buttons. Of these pairs of (rule, words), the words count.
+RELABELLED = frozenset(
+    {("reject", "accept"), ("reject", "pay"), ("reject", "settings"), ("settings", "reject"), ("settings", "accept")}
+)
 EVIDENCE_NEEDED = 2
 NECESSARY_WORDS = 5
 
@@ -21,7 +24,7 @@ BANNER_NAME = re.compile(
     re.IGNORECASE,
 )
 CONTROL_NAMES: dict[Role, re.Pattern[str]] = {
-    "reject": re.compile(r"reject|declin|deny|refus|disagree|necessary|essential", re.IGNORECASE),
+    "reject": re.compile(r"reject|declin|deny|refus|disagree|(?<!non)(?<!non.)(necessary|essential)", re.IGNORECASE),
     "save": re.compile(r"save|accept.?select", re.IGNORECASE),
     "accept": re.compile(r"accept|allow|agree", re.IGNORECASE),
     "settings": re.compile(r"setting|preference|customi[sz]|personali[sz]e|manage|configur", re.IGNORECASE),
@@ -58,6 +61,7 @@ class Control:
     href: str | None = None
     rule: Role | None = None
     is_link: bool = False
+    unfolds: bool = False
     disabled: bool = False
     covered: bool = False
 
@@ -66,24 +70,22 @@ class Control:
         return self.text if any(map(str.isalpha, self.text)) else self.label or self.text
 
     @cached_property
-    def role(self) -> Role | None:
-        """Sites relabel a platform's buttons, so no rule makes a refusal of what reads as something else."""
+    def stated_role(self) -> Role | None:
+        """By its words or a platform's rules."""
         said = button_role(self.wording) or button_role(self.label)
-        if (self.rule, said) in (
-            ("reject", "accept"),
-            ("reject", "pay"),
-            ("reject", "settings"),
-            ("settings", "reject"),
-        ):
+        if (self.rule, said) in RELABELLED or (said == "accept" and self.covers_everything):
             return said
-        if self.rule:
-            return self.rule
-        if not said and not self.href and _labelled("negation").equal(self.wording):
-            return "reject"  # a bare "No"
+        is_bare_no = not self.href and _labelled("negation").equal(self.wording)
+        return self.rule or said or ("reject" if is_bare_no else None)
+
+    @cached_property
+    def role(self) -> Role | None:
+        """Where none is stated, its markup's names may tell. A heading that unfolds decides nothing."""
         named = next((role for role, name in CONTROL_NAMES.items() if name.search(self.names)), None)
-        if named == "save" and said in ("settings", "close"):
+        if named == "save" and self.stated_role in ("settings", "close") and not self.rule:
             return "save"
-        return said or (named if self.wording and not self.href else None)
+        is_credible = self.wording and not self.href and not (self.unfolds and named in DECIDING)
+        return self.stated_role or (named if is_credible else None)
 
     @property
     def covers_everything(self) -> bool:
@@ -158,6 +160,7 @@ class Layer:
             found,
             key=lambda each: (
                 each.covered,
+                not each.stated_role,
                 bool(each.href),
                 repeats[each.wording] > 1,
                 not each.rule,
@@ -217,7 +220,7 @@ class Layer:
             2 * (self.floating or bool(self.platform)),
             2 * named or bool(self.names),
             min(self.topics - 1, 2) if decides else 0,
-            any(map(self._is_about_consent, self.controls)),
+            any(map(self._is_about_consent, self.controls)) or self.roles >= {"accept", "reject", "settings"},
             -2 * (self.has_field and not named),  # a newsletter asks for consent too
             0 if decides or "close" in self.roles else -1 if self.floating else -4,
         )

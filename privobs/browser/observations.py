@@ -17,6 +17,11 @@ def host_of(url: str) -> str:
         return ""
 
 
+def place_of(url: str) -> tuple[str, str]:
+    """Two URLs are one page if host and path agree."""
+    return host_of(url), urlsplit(url).path or "/"
+
+
 def valid_text(text: str) -> str:
     """Scripts can make strings with lone surrogates, which no encoder takes."""
     return text if text.isascii() else text.encode(errors="replace").decode()
@@ -85,11 +90,15 @@ class SocketMessage:
 
 @dataclass(frozen=True, slots=True)
 class Click:
-    """`role` is what the control was taken to do: accept, reject, settings, save, close or toggle."""
+    """`role` is what the control was taken to do: accept, reject, settings, save, close or toggle.
+
+    It is `guessed` if neither the control's words nor a platform's rules say so, as of an "OK" under some boxes.
+    """
 
     text: str
     role: str
     time: float
+    guessed: bool = False
 
 
 @dataclass(slots=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections import deque
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
@@ -12,20 +13,30 @@ MAX_BYTES = 64 * 2**20  # for one tab
 MAX_BODY_BYTES = 2**20
 BYTES_PER_RECORD = 1000
 ANSWER_SECONDS = 10  # a request that has no answer by then is a long poll, or lost
+SCRIPT_SECONDS = 20  # longer than the proxy takes to give up on a host that is down
+SCRIPTS_REMEMBERED = 1000
 STREAM_SECONDS = 1  # for the body of anything but code, which may be a stream without end
 CODE = frozenset({"document", "script", "stylesheet"})
 
 
 class _Flight(NamedTuple):
+    request: Request
     began: float
     awaited_until: float
+
+    @property
+    def is_missing_script(self) -> bool:
+        return self.request.resource_type == "script" and self.request.in_main_frame and self.request.status is None
+
+    def is_awaited(self, now: float) -> bool:
+        return now < self.awaited_until or (self.is_missing_script and now < self.began + SCRIPT_SECONDS)
 
 
 class Recording:
     def __init__(self) -> None:
         self.observations = Observations()
         self.events = 0
-        self.script_arrived = 0.0  # by the monotonic clock
+        self._scripts: deque[tuple[float, float]] = deque(maxlen=SCRIPTS_REMEMBERED)  # when asked for, when there
         self._room = MAX_BYTES
         self._flights: dict[Hashable, _Flight] = {}
 
@@ -52,7 +63,7 @@ class Recording:
             return False
         self.phase.requests.append(request)
         now = time.monotonic()
-        self._flights[key] = _Flight(now, now + ANSWER_SECONDS)
+        self._flights[key] = _Flight(request, now, now + ANSWER_SECONDS)
         self.events += 1
         return True
 
@@ -73,15 +84,24 @@ class Recording:
         if self.admits_body(len(payload)) and self.has_room(len(payload)):
             self.phase.socket_messages.append(SocketMessage(url, payload, time.time()))
 
-    def answered(self, key: Hashable, resource_type: str) -> None:
-        if resource_type == "script":
-            self.script_arrived = time.monotonic()
-        if resource_type not in CODE and (flight := self._flights.get(key)):
-            self._flights[key] = flight._replace(awaited_until=time.monotonic() + STREAM_SECONDS)
+    def answered(self, key: Hashable) -> None:
+        if not (flight := self._flights.get(key)):
+            return
+        request = flight.request
+        if request.resource_type == "document" and request.in_main_frame:
+            self.forget_flights()
+        seconds = ANSWER_SECONDS if request.resource_type in CODE else STREAM_SECONDS
+        self._flights[key] = flight._replace(awaited_until=time.monotonic() + seconds)
 
     def landed(self, key: Hashable) -> None:
-        if self._flights.pop(key, None):
+        if flight := self._flights.pop(key, None):
             self.events += 1
+            if flight.request.resource_type == "script" and not flight.request.error:
+                self._scripts.append((flight.began, time.monotonic()))
+
+    def last_script(self, asked_before: float = float("inf")) -> float:
+        """When the last script arrived, by the monotonic clock."""
+        return next((arrived for asked, arrived in reversed(self._scripts) if asked < asked_before), 0)
 
     def forget_flights(self) -> None:
         """A page that was left never reports how its requests ended."""
@@ -89,7 +109,12 @@ class Recording:
 
     def awaits_answer(self, begun_before: float = float("inf")) -> bool:
         now = time.monotonic()
-        return any(flight.began < begun_before and now < flight.awaited_until for flight in self._flights.values())
+        return any(flight.began < begun_before and flight.is_awaited(now) for flight in self._flights.values())
+
+    def has_lost_script(self) -> bool:
+        """Whether one of the page's own scripts has neither come nor failed in all its time."""
+        now = time.monotonic()
+        return any(flight.is_missing_script and not flight.is_awaited(now) for flight in self._flights.values())
 
 
 def header_size(headers: Mapping[str, str]) -> int:

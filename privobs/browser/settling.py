@@ -28,33 +28,47 @@ FRAME_SECONDS = 5
 MAX_FRAMES = 50
 
 
+class FrozenError(PlaywrightTimeoutError):
+    """The page is in an endless script."""
+
+
 class _Activity(NamedTuple):
     document: float
-    loading: bool
+    state: str  # its readyState
     wait: float | None  # seconds until the last timer within the horizon is due
 
 
-async def settle(page: Page, recording: Recording, patience: float = PATIENCE_SECONDS) -> None:
-    """A page that has not come to rest within the limit, as in a reload loop, marks the phase as truncated."""
-    began = loaded = time.monotonic()
+async def settle(page: Page, recording: Recording, patience: float = PATIENCE_SECONDS) -> bool:
+    """Whether all of the page was seen: not in a reload loop, nor where its source or a script is still missing."""
+    began = loaded = awaited = time.monotonic()
     document, quiet_at = None, None
     while (now := time.monotonic()) < began + LIMIT_SECONDS:
-        # A tag manager's scripts come after the load event, and set timers of their own.
-        horizon = min(max(loaded, recording.script_arrived), loaded + LATE_SCRIPT_SECONDS) + patience
+        horizon = _last_arrival(recording, loaded) + patience
         async with responsive():
             main, is_quiet = await _activity(page.main_frame, horizon), False
-        if main is None or (main.loading and now < began + LOAD_SECONDS) or document not in (None, main.document):
+        is_loading = main is not None and main.state != "complete" and now < began + LOAD_SECONDS
+        if main is None or is_loading or document not in (None, main.document):
             loaded = time.monotonic()
-        elif main.wait is None:
-            if now > horizon + GRACE_SECONDS and not recording.awaits_answer(begun_before=horizon):
-                return
-            is_quiet = not recording.awaits_answer() and not await _busy_elsewhere(page, horizon)
-            if is_quiet and quiet_at == recording.events:
-                return
+        elif recording.awaits_answer(begun_before=horizon):
+            awaited = time.monotonic()
+        elif main.wait is None and horizon == _last_arrival(recording, loaded) + patience:
+            is_over = now > max(horizon, awaited) + GRACE_SECONDS
+            is_quiet = not (is_over or recording.awaits_answer() or await _busy_elsewhere(page, horizon))
+            if is_over or (is_quiet and quiet_at == recording.events):
+                return main.state != "loading" and not recording.has_lost_script()
         quiet_at = recording.events if is_quiet else None
         document = main.document if main else document
         await asyncio.sleep(min(max((main and main.wait) or 0, QUIET_SECONDS), LONGEST_NAP_SECONDS))
-    recording.phase.truncated = True
+    return False
+
+
+def _last_arrival(recording: Recording, loaded: float) -> float:
+    """A tag manager's scripts come after the load event, and set timers of their own.
+
+    One that was asked for early counts however long it takes. Later ones cannot put the end off for ever.
+    """
+    late = loaded + LATE_SCRIPT_SECONDS
+    return max(loaded, recording.last_script(asked_before=late), min(recording.last_script(), late))
 
 
 @asynccontextmanager
@@ -64,7 +78,7 @@ async def responsive() -> AsyncIterator[None]:
         async with asyncio.timeout(FROZEN_SECONDS):
             yield
     except TimeoutError:
-        raise PlaywrightTimeoutError("The page stopped responding") from None
+        raise FrozenError("The page stopped responding") from None
 
 
 def live_frames(page: Page) -> list[Frame]:
@@ -80,7 +94,7 @@ async def _activity(frame: Frame, horizon: float) -> _Activity | None:
         if frame.page.is_closed() or "crashed" in error.message:
             raise
         return None
-    return _Activity(state["document"], state["loading"], None if state["wait"] is None else state["wait"] / 1000)
+    return _Activity(state["document"], state["state"], None if state["wait"] is None else state["wait"] / 1000)
 
 
 async def _busy_elsewhere(page: Page, horizon: float) -> bool:

@@ -10,11 +10,12 @@ from playwright import async_api as playwright
 from privobs.browser.chromium_traffic import ChromiumTraffic
 from privobs.browser.firefox_traffic import FirefoxTraffic
 from privobs.browser.launch import hide_headless
-from privobs.browser.observations import Observations, Phase, Request, valid_text
+from privobs.browser.observations import Observations, Phase, Request, host_of, valid_text
 from privobs.browser.recording import Recording, cookie_from
 from privobs.browser.scripts import call, script
 from privobs.browser.settling import PATIENCE_SECONDS, responsive, settle
 from privobs.pages.page import Page
+from privobs.sites.names import same_site
 
 COOKIE_BINDING = "__noteCookie"
 MAX_COOKIE_WRITES = 2000  # for one document
@@ -40,6 +41,7 @@ class Tab:
         self.page, self.context = page, page.context
         self._recording, self._traffic = recording, traffic
         self.shown_at = time.monotonic()  # when the last load had its document
+        self.is_whole = True  # whether the page had all its parts when it last settled
         self._load_began = _Marks(0, 0, 0, 0)
 
     @classmethod
@@ -77,6 +79,16 @@ class Tab:
     async def leave(self) -> None:
         if self.page.url != "about:blank":
             await self._go("about:blank")
+
+    async def leave_as_stranger(self) -> None:
+        """Removes the open site's own cookies and storage. Those of third parties stay."""
+        site = host_of(self.page.url)
+        with suppress(playwright.Error):
+            await self.page.evaluate(script("clear_storage"))
+        await self.leave()
+        for domain in {cookie["domain"] for cookie in await self.context.cookies()}:
+            if same_site(domain, site):
+                await self.context.clear_cookies(domain=domain)
 
     async def load(self, url: str, referer: str | None = None) -> Page:
         """Opens a page and lets it settle. Studies load through their visit, which applies robots.txt and limits."""
@@ -117,9 +129,9 @@ class Tab:
 
     async def _stir(self) -> None:
         """Speed plug-ins hold back all scripts, banner and trackers alike, until a visitor moves the mouse."""
-        with suppress(playwright.TimeoutError):
-            await self.page.wait_for_load_state("domcontentloaded", timeout=NAVIGATION_MILLISECONDS)
         async with responsive():
+            with suppress(playwright.TimeoutError):
+                await self.page.wait_for_load_state("domcontentloaded", timeout=NAVIGATION_MILLISECONDS)
             await self.page.mouse.move(2, 300)
 
     def _navigations(self) -> Iterator[Request]:
@@ -128,7 +140,8 @@ class Tab:
 
     async def settle(self, patience: float = PATIENCE_SECONDS) -> None:
         """Waits for the page's requests, and its timers of up to `patience` seconds. Then notes the jar."""
-        await settle(self.page, self._recording, patience)
+        self.is_whole = await settle(self.page, self._recording, patience)
+        self.phase.truncated |= not self.is_whole
         settled = time.time()
         self.phase.jar = [cookie_from(entry) for entry in await self.context.cookies()]
         with suppress(playwright.Error):  # the page has moved on

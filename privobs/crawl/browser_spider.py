@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from abc import abstractmethod
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
@@ -57,7 +57,12 @@ class BrowserSpider(StudySpider):
 
         self.browsers = Browsers(self.network)
         await check_third_party_cookies(self.browsers, self.profile)
-        self.crawler.stats.set_value("versions/chromium", (await self.browsers.browser(self.profile)).version)
+        self.record_versions({"chromium": (await self.browsers.browser(self.profile)).version})
+
+    def record_versions(self, versions: Mapping[str, str]) -> None:
+        """For the run's manifest."""
+        for name, version in versions.items():
+            self.crawler.stats.set_value(f"versions/{name}", version)
 
     async def tear_down(self) -> None:
         if hasattr(self, "browsers"):

@@ -27,6 +27,7 @@ class Browsing:
     def __init__(self, visit: Visit, tab: "Tab", proxy: GuardProxy) -> None:
         self.visit, self.tab, self.proxy = visit, tab, proxy
         self.banner: Banner | None = None
+        self.is_frozen = False
 
     async def open_landing(self, banner: Choice | None = None) -> Page:
         """As `Visit.open_landing`. The phase keeps nothing of the ways in that failed."""
@@ -40,6 +41,11 @@ class Browsing:
         if isinstance(page := await self.load(landing.url, banner=banner), Failure):
             raise FetchError(page)
         return page
+
+    def doubt_missing_banner(self) -> None:
+        """Ends the visit if no banner was found on a page that lacks some of its parts: it may be one of them."""
+        if self.banner is None and not self.tab.is_whole:
+            raise FetchError(Failure(Status.TIMEOUT, "the page did not finish loading, so it may have a banner"))
 
     async def explore(self, landing: Page, depth: int, limit: int) -> list[Step]:
         """Loads up to `limit` inner pages, and returns the steps that `retrace` can take again."""

@@ -11,6 +11,8 @@ async def enter(browsing: Browsing, mode: str) -> Page | None:
     """The landing page, in a phase that holds nothing from before the choice. None if the choice could not be made."""
     result = browsing.visit.result
     landing = await browsing.open_landing(banner=CHOICES.get(mode))
+    if mode in CHOICES:
+        browsing.doubt_missing_banner()
     if (banner := browsing.banner) is None:
         result.fields["choice"] = "no banner" if mode in CHOICES else mode
         return landing

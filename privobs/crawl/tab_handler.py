@@ -9,6 +9,7 @@ from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.http import HtmlResponse, Response, TextResponse
 
 from privobs.browser.observations import host_of
+from privobs.browser.settling import FrozenError
 from privobs.crawl.browsing import Browsing, browser_failure, browsing_of
 from privobs.crawl.failures import FetchError
 from privobs.crawl.spider import spider_of
@@ -28,6 +29,7 @@ STATUSES = {
     "net::ERR_INVALID_AUTH_CREDENTIALS": Status.HTTP_ERROR,
     "net::ERR_TIMED_OUT": Status.TIMEOUT,
 }
+FROZEN = Failure(Status.CRASHED, "the page is in an endless script")
 
 
 class TabHandler(BaseDownloadHandler):
@@ -38,11 +40,16 @@ class TabHandler(BaseDownloadHandler):
     async def download_request(self, request: Request) -> Response:
         browsing = browsing_of(request)
         assert browsing is not None
+        if browsing.is_frozen:
+            raise FetchError(FROZEN)
         referer = request.headers.get("Referer")
         try:
             page = await browsing.tab.load(request.url, referer.decode() if referer else None)
+        except FrozenError:
+            browsing.is_frozen = browsing.tab.phase.truncated = True
+            failure: Failure | None = FROZEN
         except Error as error:
-            failure: Failure | None = _failure(error, browsing, request.url)
+            failure = _failure(error, browsing, request.url)
         else:
             failure = self._objection(page, browsing)
         if failure:
@@ -68,9 +75,7 @@ def _failure(error: Error, browsing: Browsing, url: str) -> Failure:
             return page_failure(Page(answer.url, b"", "", status=answer.status)) or Failure(Status.HTTP_ERROR, code[0])
         return Failure(STATUSES[code[0]], code[0])
     if isinstance(error, PlaywrightTimeoutError):
-        return _proxy_failure(browsing, url) or Failure(
-            Status.TIMEOUT, "the page did not arrive, or froze", temporary=True
-        )
+        return _proxy_failure(browsing, url) or Failure(Status.TIMEOUT, "the page did not arrive", temporary=True)
     if code:
         return _proxy_failure(browsing, url) or Failure(Status.TCP_ERROR, code[0], temporary=True)
     return browser_failure(error)

@@ -5,8 +5,8 @@ from privobs.studies.consent_modes import CHOICE, CONSENT
 from privobs.studies.declaration import Field, Measurement, Study
 from privobs.studies.result import Result
 from privobs.studies.sources import quoted
-from privobs.tracking.analytics import analytics_hits, consent_state, exposes_address
-from privobs.tracking.traffic import sent_requests, verdict
+from privobs.tracking.analytics import AnalyticsHit, analytics_hits, consent_state, exposes_address, loads_tag
+from privobs.tracking.traffic import out_of_reach, sent_requests, verdict
 
 MAX_HITS_LISTED = 50
 
@@ -37,25 +37,26 @@ ANYMIP = Study(
 def judge(result: Result, phase: Phase) -> None:
     hits = [hit for request in sent_requests(phase) for hit in analytics_hits(request)]
     states = [state for hit in hits if (state := consent_state(hit))]
-    kinds = {
-        repr(kind): kind
-        for hit in sorted(hits, key=exposes_address, reverse=True)
-        for kind in [
-            {
-                "generation": hit.generation.value,
-                "host": hit.host,
-                "property": hit.property_id[:40],
-                "unmasked": exposes_address(hit),
-                "consent": consent_state(hit),
-            }
-        ]
-    }
+    kinds = {repr(kind): kind for kind in map(_described, sorted(hits, key=exposes_address, reverse=True))}
+    if lacks_tag := out_of_reach([*filter(loads_tag, phase.requests)]):
+        result.note("Google's tag could not be reached from here, so finding no hit proves nothing.")
+    complete = not (phase.truncated or lacks_tag)
     result.fields |= {
-        "ga_detected": verdict(hits, not phase.truncated),
-        "no_ip_anonymization": verdict(any(map(exposes_address, hits)), not phase.truncated),
+        "ga_detected": verdict(hits, complete),
+        "no_ip_anonymization": verdict(any(map(exposes_address, hits)), complete),
         "ga_generation": "+".join(sorted({hit.generation for hit in hits})) or None,
         "consent_mode": bool(states) if hits else None,
         "consent_state": states[-1] if states else None,
         "ga_hits": [*kinds.values()][:MAX_HITS_LISTED],
     }
     result.note(f"Google Analytics got {len(hits)} hits, {sum(map(exposes_address, hits))} of them unmasked.")
+
+
+def _described(hit: AnalyticsHit) -> dict[str, object]:
+    return {
+        "generation": hit.generation.value,
+        "host": hit.host,
+        "property": hit.property_id[:40],
+        "unmasked": exposes_address(hit),
+        "consent": consent_state(hit),
+    }

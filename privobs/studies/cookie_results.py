@@ -2,15 +2,17 @@
 
 from typing import Any
 
-from privobs.browser.consent import Banner
+from privobs.browser.consent import CHOICE_PHASES, Banner
 from privobs.browser.har import to_har
 from privobs.browser.observations import Observations
 from privobs.studies.result import Result
 from privobs.tracking.compliance import judge_stored_consent, judge_tracking
+from privobs.tracking.cookie_categories import Category
 from privobs.tracking.sent_cookies import Knowledge
 
 OBSERVATIONS = "observations.json"
 COOKIES_NOTED = 20
+LEFT_ON = {"onetrust": (Category.PERFORMANCE, Category.FUNCTIONALITY)}  # by a signal that refuses only in part
 
 
 def describe_banner(result: Result, banner: Banner | None) -> None:
@@ -54,12 +56,30 @@ def rejudge(result: Result, knowledge: Knowledge) -> None:
 
 def _judge(result: Result, observations: Observations, knowledge: Knowledge) -> None:
     fields = result.fields
-    rejected = fields.get("rejected")
-    fields |= judge_tracking(observations, rejected, knowledge)
-    fields |= judge_stored_consent(observations, bool(rejected) and fields["consent_signal"] == "click")
+    fields |= _verdicts(fields, observations, knowledge)
+    refusal = observations.phase(CHOICE_PHASES["reject"])
+    if refusal and refusal.clicks and refusal.clicks[-1].guessed and _began_on_refusal(fields):
+        problem = f"“{refusal.clicks[-1].text}” does not say that it refuses, and seems to have given consent"
+        result.note(f"The refusal does not count: {problem}.")
+        fields |= {"rejected": False, "refusal_problem": problem, "clicks_to_refuse": None, "refusal_kept": None}
+        fields |= _verdicts(fields, observations, knowledge)
     cookies: list[dict[str, Any]] = sorted(fields["tracking_cookies"], key=lambda each: -len(each["runs"]))
     for cookie in cookies[:COOKIES_NOTED]:
         runs = ", ".join(cookie["runs"])
         result.note(f"Tracking cookie {cookie['name']} of {cookie['domain']} was sent ({runs}) to {cookie['sent_to']}")
     lists = ", ".join(f"{name} {version}" for name, version in knowledge.versions.items())
-    result.note(f"Verdict: {fields['verdict'] or 'none, since a run is incomplete'}. Judged by {lists}.")
+    result.note(f"Verdict: {fields['verdict'] or 'none, since not all could be measured'}. Judged by {lists}.")
+
+
+def _verdicts(fields: dict[str, Any], observations: Observations, knowledge: Knowledge) -> dict[str, Any]:
+    rejected, signal = fields.get("rejected"), fields["consent_signal"]
+    tracking = judge_tracking(observations, rejected, knowledge, LEFT_ON.get(signal, ()))
+    return tracking | judge_stored_consent(observations, bool(rejected) and signal == "click")
+
+
+def _began_on_refusal(fields: dict[str, Any]) -> bool:
+    pairs = (
+        ("tracking_before_consent", "tracking_after_reject"),
+        ("consent_stored_before_choice", "consent_stored_against_choice"),
+    )
+    return any(fields[after] and not fields[before] for before, after in pairs)

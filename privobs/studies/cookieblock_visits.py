@@ -17,14 +17,14 @@ BEFORE_REFUSAL, REFUSAL, AFTER_REFUSAL = "before-refusal", CHOICE_PHASES["reject
 BEFORE_CONSENT, AFTER_CONSENT = "before-consent", "after-consent"
 
 
-def refusal_problem(banner: Banner | None, refusal: Phase) -> str | None:
+def refusal_problem(banner: Banner | None, refusal: Phase, url: str) -> str | None:
     """Where the platform keeps the choice in a cookie, that cookie must confirm the refusal."""
     if banner is None:
         return "no banner was shown"
     if not banner.answered:
         return banner.problem
     platform = known_platforms().get(banner.platform or "")
-    stored = stored_consent(refusal)
+    stored = stored_consent(refusal, url)
     if stored or (stored is None and platform and platform.cookie):
         return "the platform's cookie does not confirm the refusal"
     return None

@@ -10,6 +10,7 @@ from privobs.browser.observations import Request
 from privobs.sites.names import registrable_domain
 
 GOOGLE_ANALYTICS = "google-analytics.com"
+TAG_DOMAINS = (GOOGLE_ANALYTICS, "googletagmanager.com")
 ADVERTISING_COPIES = "doubleclick.net"
 MAX_HITS_A_REQUEST = 100
 
@@ -55,6 +56,10 @@ def _generation(domain: str, address: str, parameters: dict[str, str]) -> Genera
     if address.endswith("/__utm.gif"):
         return Generation.CLASSIC if "utmac" in parameters else None
     return Generation.UNIVERSAL if version == "1" and property_id else None
+
+
+def loads_tag(request: Request) -> bool:
+    return request.resource_type == "script" and registrable_domain(request.host) in TAG_DOMAINS
 
 
 def exposes_address(hit: AnalyticsHit) -> bool:

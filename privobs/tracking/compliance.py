@@ -1,13 +1,17 @@
 """The cookies study's verdicts, as pure functions of what a visit observed."""
 
 from collections import Counter
+from collections.abc import Collection
 from enum import StrEnum
 from typing import Any
 
-from privobs.browser.observations import Observations, Phase
+from privobs.browser.observations import Cookie, Observations, Phase, host_of
 from privobs.browser.platforms import known_platforms
+from privobs.sites.names import same_site
+from privobs.tracking.cookie_categories import Category
 from privobs.tracking.sent_cookies import Identity, Knowledge, SentCookies, identity
 from privobs.tracking.tc_string import TcString, decode_tc_string
+from privobs.tracking.traffic import out_of_reach
 
 FIRST, NORMAL, AFTER_REJECT = RUNS = ("first", "normal", "after_reject")
 MAX_LISTED = 500
@@ -45,14 +49,24 @@ def verdict_of(before: bool | None, rejected: bool | None, after: bool | None) -
     return Verdict.TRACKS_UNREFUSED if before else Verdict.NO_TRACKING
 
 
-def judge_tracking(observations: Observations, rejected: bool | None, knowledge: Knowledge) -> dict[str, Any]:
-    """A run that was cut short can show that a site tracks, but not that it does not, and gives no counts."""
+def judge_tracking(
+    observations: Observations, rejected: bool | None, knowledge: Knowledge, allowed: Collection[Category] = ()
+) -> dict[str, Any]:
+    """A run that was cut short can show that a site tracks, but not that it does not, and gives no counts.
+
+    So it is too where no tracker could be reached. `allowed` are the kinds of cookie that the refusal left on.
+    """
     phases = {phase.name: phase for phase in observations.phases if phase.name in RUNS}
     if not rejected:
         phases.pop(AFTER_REJECT, None)
-    sent = {name: knowledge.sent_cookies(phase) for name, phase in phases.items()}
+    sent = {
+        name: knowledge.sent_cookies(phase, allowed if name == AFTER_REJECT else ()) for name, phase in phases.items()
+    }
     pages = len(phases[FIRST].pages)
     whole = {name for name, phase in phases.items() if len(phase.pages) >= max(pages, 1) and not phase.truncated}
+    trackers = set().union(*map(knowledge.tracker_hosts, phases.values()))
+    if out_of_reach([request for phase in phases.values() for request in phase.requests if request.host in trackers]):
+        whole.clear()
 
     def shown(kind: str, *runs: str) -> bool | None:
         found = any(getattr(sent[run], kind) for run in runs if run in sent)
@@ -69,7 +83,7 @@ def judge_tracking(observations: Observations, rejected: bool | None, knowledge:
         "first_party_tracking_before_consent": shown("first_party", FIRST, NORMAL),
         "tracking_cookies": _listed({run: each.of_trackers for run, each in sent.items()}, knowledge),
         "first_party_tracking_cookies": _listed({run: each.first_party for run, each in sent.items()}, knowledge),
-        "tracker_hosts": sorted(set().union(*map(knowledge.tracker_hosts, phases.values())))[:MAX_LISTED],
+        "tracker_hosts": sorted(trackers)[:MAX_LISTED],
         "cookie_categories": {run: _categories(phases[run], knowledge) for run in RUNS if run in whole},
         "pages": pages,
         "lists": knowledge.versions,
@@ -109,28 +123,36 @@ def _categories(phase: Phase, knowledge: Knowledge) -> dict[str, int]:
 
 def judge_stored_consent(observations: Observations, clicked_refusal: bool) -> dict[str, Any]:
     """What the site itself recorded as the visitor's choice. A signal that privobs wrote there says nothing of it."""
-    before = observations.phase(NORMAL)
-    after = observations.phase(AFTER_REJECT) if clicked_refusal else None
-    strings = {"before_choice": _tc_string(before), "after_reject": _tc_string(after)}
+    phases = {
+        "before_choice": observations.phase(NORMAL),
+        "after_reject": observations.phase(AFTER_REJECT) if clicked_refusal else None,
+    }
+    ends = {when: (phase, phase.pages[-1]) for when, phase in phases.items() if phase and phase.pages}
+    stored = {when: stored_consent(*end) for when, end in ends.items()}
     return {
-        "consent_stored_before_choice": stored_consent(before) if before else None,
-        "consent_stored_against_choice": stored_consent(after) if after else None,
-        "tcf": {when: _summary(string) for when, string in strings.items() if string} or None,
+        "consent_stored_before_choice": stored.get("before_choice"),
+        "consent_stored_against_choice": stored.get("after_reject"),
+        "tcf": {when: _summary(string) for when, end in ends.items() if (string := _tc_string(*end))} or None,
     }
 
 
-def stored_consent(phase: Phase) -> bool | None:
-    """Whether the TC string or a platform's cookie allows anything optional. None if there is neither."""
-    answers = [platform.grants(phase.jar) for platform in known_platforms().values()]
-    if string := _tc_string(phase):
+def stored_consent(phase: Phase, url: str) -> bool | None:
+    """Whether the TC string or a platform's cookie allows anything optional at this URL. None if there is neither."""
+    jar = _own_cookies(phase, url)
+    answers = [platform.grants(jar) for platform in known_platforms().values()]
+    if string := _tc_string(phase, url):
         answers.append(string.grants_consent)
     return True if True in answers else False if False in answers else None
 
 
-def _tc_string(phase: Phase | None) -> TcString | None:
-    if phase is None:
-        return None
-    texts = (phase.tc_string, *(cookie.value for cookie in phase.jar if cookie.name == "euconsent-v2"))
+def _own_cookies(phase: Phase, url: str) -> list[Cookie]:
+    """An embedded player has a consent platform too, and what that stores is not this site's doing."""
+    site = host_of(url)
+    return [cookie for cookie in phase.jar if same_site(cookie.domain, site)]
+
+
+def _tc_string(phase: Phase, url: str) -> TcString | None:
+    texts = (phase.tc_string, *(cookie.value for cookie in _own_cookies(phase, url) if cookie.name == "euconsent-v2"))
     return next(filter(None, (decode_tc_string(text) for text in texts if text)), None)
 
 

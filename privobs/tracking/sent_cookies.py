@@ -1,5 +1,6 @@
 """Which of the cookies that a browser sent are for tracking."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -42,8 +43,8 @@ class Knowledge:
     def versions(self) -> dict[str, str]:
         return self.lists.versions | self.categories.versions
 
-    def sent_cookies(self, phase: Phase) -> SentCookies:
-        """A tracker's cookie that only records an opt-out, or fends off bots, is not counted."""
+    def sent_cookies(self, phase: Phase, allowed: Collection[Category] = ()) -> SentCookies:
+        """A cookie that only records an opt-out, fends off bots, or is of an `allowed` kind is not counted."""
         sent = SentCookies()
         judged: set[tuple[Cookie, str, str]] = set()
         for request in phase.requests:
@@ -55,15 +56,15 @@ class Knowledge:
                 if same_site(cookie.domain, site):
                     if self.categories.is_tracking(cookie.name):
                         sent.first_party.setdefault(identity(cookie), request)
-                elif self._is_trackers(cookie, site, host):
+                elif self._is_trackers(cookie, site, host, allowed):
                     sent.of_trackers.setdefault(identity(cookie), request)
                     sent.values.add((identity(cookie), cookie.value))
                     sent.by_page.add((request.page_url, identity(cookie)))
         return sent
 
-    def _is_trackers(self, cookie: Cookie, site: str, host: str) -> bool:
+    def _is_trackers(self, cookie: Cookie, site: str, host: str, allowed: Collection[Category]) -> bool:
         listed = self.lists.is_tracker_cookie(cookie.domain, site, sent_to=host)
-        return listed and self.categories.category(cookie.name, cookie.domain) is not Category.NECESSARY
+        return listed and self.categories.category(cookie.name, cookie.domain) not in (Category.NECESSARY, *allowed)
 
     def tracker_hosts(self, phase: Phase) -> set[str]:
         """Those that were contacted, with cookies or without."""

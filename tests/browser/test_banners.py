@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from privobs.browser.answering import answer_banner, pass_wall
+from privobs.browser.banners import BannerOperator
 from privobs.browser.consent import Banner, BannerType
 from privobs.browser.platforms import known_platforms
 from privobs.demo.server import LocalWeb, Reply
@@ -29,6 +30,11 @@ RADIOS = """<label><input type="radio" name="ads" id="yes" checked>Accept</label
 INTEREST_TAB = """<button onclick="window.seen = true;
   this.insertAdjacentHTML('afterend', '<label><input type=checkbox checked>Profiles</label>')">Legitimate interest
 </button><button onclick="window.seen ? save() : choose('some')">Save</button>"""
+ONE_CHANGE_A_FRAME = """let busy;
+onchange = () => { busy && tell("lost"); busy = true; requestAnimationFrame(() => setTimeout(() => busy = false)) }"""
+OPT_OUT = '<a href="/form">Do not sell</a>'
+POLICY = """<meta http-equiv="Content-Security-Policy"
+content="default-src 'self' 'unsafe-inline'; require-trusted-types-for 'script'">"""
 
 
 def button(text, action="choose('none')", attributes=""):
@@ -47,6 +53,10 @@ REFUSED = {
         layer(button("同意", "choose('all')", "id=allow") + button("拒否", attributes="id=deny"), "クッキーを使います")
     ),
     "in-the-flow": page(f'<div class="over cookie-bar" style="position:static">{ASKING}{ACCEPT}{REJECT}</div>'),
+    "unstyled": page(
+        layer(button("Accept", "choose('all')") + button("Decline") + button("Customise", ""), attributes="id=cookies"),
+        "cookies.style.position = 'static'",
+    ),
     "closed-shadow-root": page(script=SHADOW % ASKING),
     "frame": page(
         '<iframe class="over" src="https://frames.test/"></iframe>', "onmessage = (event) => choose(event.data)"
@@ -67,6 +77,7 @@ REFUSED = {
     "comes-back": page(layer(ACCEPT + button("Reject all", "tell('none'); setTimeout(() => location.reload(), 50)"))),
     "settings": page(two_layers(NECESSARY + box("Statistics") + box("Ads") + box("Video", "") + ACCEPT + SAVE)),
     "switches": page(two_layers(SWITCH + SAVE)),
+    "slow-switches": page(two_layers(box("Ads") + box("Video") + SAVE), ONE_CHANGE_A_FRAME),
     "radios": page(two_layers(RADIOS)),
     "folded": page(two_layers(f"<details><summary>Vendors</summary>{box('Acme')}</details>{SAVE}")),
     "legitimate-interest": page(two_layers(box("Ads", "") + INTEREST_TAB)),
@@ -83,6 +94,15 @@ REFUSED = {
         two_layers(box("Ads") + SAVE, button("Settings", "first.hidden=true; setTimeout(next, 2000)"))
     ),
     "only-ok": page(layer(NECESSARY + box("Ads") + button("OK", "save()"))),
+    "strict-policy": page(layer(ACCEPT + REJECT)).replace("<title>", f"{POLICY}<title>"),
+    "necessary-heading": page(
+        layer(button("Necessary", "", "id=necessary aria-expanded=false") + ACCEPT + button("Decline"))
+    ),
+    "unlabelled-boxes": page(
+        two_layers(f"<p><input type=checkbox checked disabled>Necessary<br><input type=checkbox checked>Maps</p>{SAVE}")
+    ),
+    "link-and-settings": page(two_layers(box("Ads") + SAVE, OPT_OUT + button("Settings", "next()"))),
+    "link-that-refuses": page(layer(ACCEPT + '<a href="/refused">Reject all</a>')),
     "settings-page": page(layer(ACCEPT + '<a href="/cookies">Cookie settings</a>')),
 }
 UNREFUSED = {
@@ -92,6 +112,8 @@ UNREFUSED = {
     "stuck-toggle": page(two_layers(box("Ads", "checked onclick='return false'") + SAVE)),
     "confirm-means-all": page(layer(button("Confirm", "choose('all')") + f"<div hidden>{box('Ads', '')}</div>")),
     "industry-opt-out": page(layer(ACCEPT + '<a href="https://elsewhere.test/">Opt out</a>')),
+    "do-not-sell": page(layer(ACCEPT + OPT_OUT)),
+    "to-price-list": page(layer(ACCEPT + button("Refuse", "location = '/prices'"))),
     "dead-button": page(layer(ACCEPT + "<button>Reject all</button>")),
 }
 NO_BANNER = {
@@ -110,6 +132,9 @@ BY_RULES = {
     ),
     "relabelled": page(
         layer(button("Accept all", "choose('all')", "id=onetrust-reject-all-handler"), "", "id=onetrust-banner-sdk")
+    ),
+    "relabelled-settings": page(
+        layer(button("Accept", "choose('all')", "id=onetrust-pc-btn-handler"), "", "id=onetrust-banner-sdk")
     ),
 }  # fmt: skip
 ACCEPTED = {"accepting": REFUSED["settings"], "closing": UNREFUSED["close-only"]}
@@ -150,6 +175,9 @@ def outcomes():
     with LocalWeb(Reply()) as web:
         web.page("//frames.test/", FRAME)
         web.page("//settings-page.test/cookies", page(layer(box("Ads") + SAVE, attributes='style="position:static"')))
+        web.page("//do-not-sell.test/form", UNREFUSED["do-not-sell"])
+        web.page("//to-price-list.test/prices", page())
+        web.page("//link-that-refuses.test/refused", page(script="choose('none')"))
         return asyncio.run(answer_all(web))
 
 
@@ -159,7 +187,7 @@ def test_the_site_sees_one_refusal_and_nothing_else(outcomes, name):
     assert (banner.answered, banner.problem, chosen) == (True, None, ["none"])
 
 
-@pytest.mark.parametrize("name", [*UNREFUSED, "relabelled"])
+@pytest.mark.parametrize("name", [*UNREFUSED, "relabelled", "relabelled-settings"])
 def test_where_no_refusal_works_nothing_is_accepted_and_none_is_claimed(outcomes, name):
     banner, chosen = outcomes[name]
     assert (banner.answered, chosen) == (False, [])
@@ -195,6 +223,16 @@ def test_pre_ticked_purposes_and_each_click_are_recorded(outcomes):
 
 def test_a_lost_click_is_not_counted(outcomes):
     assert len(outcomes["lost-click"].banner.clicks) == 1
+
+
+async def test_a_banner_that_leaves_before_the_click_was_not_refused(web):
+    web.page("//site.test/", REFUSED["plain"])
+    async with browsers_on(web) as (browsers, profile), browsers.tab(profile) as tab:
+        await tab.load("https://site.test/")
+        operator = await BannerOperator.find(tab.page, ())
+        await tab.page.evaluate("hide()")
+        assert not await operator.refuse()
+    assert (operator.banner.problem, operator.banner.clicks) == ("it went away unanswered", [])
 
 
 def test_a_platforms_rules_need_no_words(outcomes):

@@ -23,3 +23,9 @@ def test_pages_are_taken_breadth_first_and_once_each():
 
 def test_depth_and_limit_both_hold():
     assert (walk(0, 10), walk(5, 1)) == ([], [("/a", "/")])
+
+
+def test_a_link_that_answers_the_banner_is_not_followed():
+    source = '<a href="/consent/1">Alle akzeptieren</a><a href="/consent/0">Decline</a><a href="/tents">Tents</a>'
+    pages = InnerPages(Page("https://shop.test/", source.encode(), source), 1, 10)
+    assert [step.url for step in iter(pages.next_step, None)] == ["https://shop.test/tents"]

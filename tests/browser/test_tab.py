@@ -3,6 +3,7 @@
 import asyncio
 import json
 import shutil
+import time
 from collections import Counter
 from dataclasses import replace
 from types import SimpleNamespace
@@ -125,10 +126,15 @@ async def test_late_requests_are_waited_for_however_they_are_put_off(web):
         "frames": "const wait = () => performance.now() > 1500 ? hit() : requestAnimationFrame(wait); wait()",
         "inner": "document.write(`<iframe srcdoc='<script>setTimeout(parent.hit, 1500)<\\/script>'></iframe>`)",
         "script": "setTimeout(() => import('/tag.js'), 800)",
+        "slow-script": "onload = () => import('/slow.js')",
+        "sandbox": "document.write(`<iframe sandbox=allow-scripts src=/frame></iframe>`)",
         "moved": "location.search ? setTimeout(hit, 1500) : setTimeout(() => location.replace('?on'), 100)",
     }
 
     web.page("//script.test/tag.js", Reply("setTimeout(hit, 2000)", content_type=SCRIPT))
+    web.page("//sandbox.test/frame", "<script>setTimeout(() => new Image().src = '/hit', 500)</script>")
+    slow = Reply("setTimeout(hit, 1000)", content_type=SCRIPT)
+    web.page("//slow-script.test/slow.js", lambda _: time.sleep(4) or slow)
 
     async def hits(name):
         web.page(f"//{name}.test/", f"<body><script>function hit() {{ fetch('/hit') }} {ways[name]}</script>")
@@ -153,6 +159,17 @@ async def test_a_frozen_page_is_given_up_and_a_reload_loop_proves_nothing(web, m
         async with browsers.tab(profile) as tab:
             with pytest.raises(PlaywrightTimeoutError):
                 await tab.load("https://endless.test/")
+
+
+async def test_a_page_whose_script_never_comes_proves_nothing(web, monkeypatch):
+    for name in ("ANSWER_SECONDS", "SCRIPT_SECONDS"):
+        monkeypatch.setattr(recording, name, 0.5)
+    monkeypatch.setattr(settling, "LOAD_SECONDS", 0.5)
+    web.page("//stuck.test/", Reply(fault="hang"))
+    web.page("//site.test/", '<script async src="https://stuck.test/"></script>')
+    async with browsers_on(web) as (browsers, profile), browsers.tab(profile) as tab:
+        await tab.load("https://site.test/")
+    assert (tab.is_whole, tab.phase.truncated) == (False, True)
 
 
 async def test_scrolling_loads_what_lies_below(web):

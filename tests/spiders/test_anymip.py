@@ -16,6 +16,7 @@ SITES = {
         '<div style="height:4000px"></div>', f"{GA4}; onscroll = () => {{ if (scrollY > 2000) {UNMASKED} }}"
     ),
     "forbidden.test": Reply(page(script=UNMASKED), headers={"Content-Security-Policy": "img-src 'self'"}),
+    "cut-off.test": page('<script src="https://www.googletagmanager.com/gtm.js"></script>'),
     "down.test": Reply(status=500),
     "asks.test": page(
         layer("<button onclick=\"localStorage.yes = 1; this.closest('div').remove()\">Accept all</button>"),
@@ -28,6 +29,7 @@ SITES = {
 def crawl(tmp_path_factory):
     with LocalWeb() as web:
         web.page(f"{GA}/*", Reply(content_type="text/javascript"))
+        web.page("//www.googletagmanager.com/*", Reply(fault="reset"))
         for domain, answer in SITES.items():
             web.page(f"https://{domain}/", answer)
         yield lambda domains, **arguments: scrapy_crawl(
@@ -49,6 +51,7 @@ def rows(crawl):
         ("scrolled.test", True, True, "ga4+universal"),
         ("forbidden.test", False, False, None),
         ("asks.test", False, False, None),
+        ("cut-off.test", None, None, None),
         ("down.test", None, None, None),
     ],
 )

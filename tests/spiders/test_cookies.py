@@ -12,11 +12,20 @@ from privobs.config import Config
 from privobs.demo.server import LocalWeb, Reply
 from privobs.store.database import Database
 from privobs.store.results import list_evidence, read_evidence, run_results
-from tests.support.banners import ACCEPT, REJECT, TRACKER, choices, layer, page, serve_tracker
+from tests.support.banners import ACCEPT, REJECT, TRACKER, box, choices, layer, page, serve_tracker
 from tests.support.crawling import scrapy_crawl
 from tests.support.tcf import CONSENT, serve_tcf_site
 
 BANNER = layer(ACCEPT + REJECT)
+OK_MEANS_ALL = layer(box("Ads") + box("Maps") + """<button onclick="choose('all'); track()">OK</button>""")
+IMPATIENT = """from privobs.browser import settling
+from privobs.spiders import cookies
+
+class Impatient(cookies.CookiesSpider):
+    async def browse(self, visit):
+        settling.FROZEN_SECONDS = 2
+        await super().browse(visit)
+"""
 FOUR_FIELDS = ("banner_found", "rejected", "tracking_before_consent", "tracking_after_reject")
 LINKS = """<a href="/a">A</a><a href="/a?again">A</a><a href="/private">P</a><a href="/away">Away</a>
 <a href="https://other.test/">Other</a><a href="/file.pdf">File</a>"""
@@ -28,7 +37,8 @@ SITES = {
     "no-banner.test": page(script="track()"),
     "harmless.test": page(BANNER, "track('cdn.test'); track('www.google-analytics.com'); track('gum.criteo.com')"),
     "forgets.test": page(BANNER.replace("choose('none')", "tell('none'); hide()")),
-    "first-load-only.test": page(BANNER, "localStorage.consent = 'assumed'"),
+    "first-load-only.test": page(BANNER, "localStorage.consent ??= 'assumed'"),
+    "ok-means-all.test": page(OK_MEANS_ALL, "localStorage.consent == 'all' && track()"),
     "deep.test": page(BANNER + LINKS),
     "dialogs.test": page(BANNER, "alert('hi'); open('/pop-up'); onbeforeunload = () => 'stay'"),
     "moves.test": "<script>setTimeout(() => location.replace('https://opt-in.test/?moved'), 100)</script>",
@@ -81,7 +91,8 @@ def stored(data, run_id):
         ("ignores.test", (True, True, True, True), "ignores_refusal", (True, True)),
         ("no-banner.test", (False, False, True, None), "tracks_unrefused", (True, None)),
         ("harmless.test", (True, True, False, False), "opt_in", (False, False)),
-        ("first-load-only.test", (True, False, False, None), "no_tracking", (False, None)),
+        ("first-load-only.test", (True, True, False, False), "opt_in", (False, False)),
+        ("ok-means-all.test", (True, False, False, None), "no_tracking", (False, None)),
         ("dialogs.test", (True, True, False, False), "opt_in", (False, False)),
         ("moves.test", (True, True, False, False), "opt_in", (False, False)),
     ],
@@ -169,7 +180,7 @@ def test_evidence_is_kept_and_explained(run, privobs, monkeypatch):
 def test_rejudging_makes_a_new_run_and_keeps_the_old(run, privobs, monkeypatch, tmp_path):
     monkeypatch.setenv("PRIVOBS_DATA_DIR", str(run.data))
     (tmp_path / "mine.txt").write_text("cdn.test\n")
-    assert "1 of 18 verdicts changed" in privobs("rejudge", "1", "--lists", "builtin,mine.txt").stdout
+    assert "1 of 19 verdicts changed" in privobs("rejudge", "1", "--lists", "builtin,mine.txt").stdout
     old, new = stored(run.data, 1), stored(run.data, 2)
     assert (old["harmless.test"].item["verdict"], new["harmless.test"].item["verdict"]) == ("opt_in", "ignores_refusal")
     assert new["ignores.test"].item | {"lists": None} == old["ignores.test"].item | {"lists": None}
@@ -180,13 +191,15 @@ def test_rejudging_makes_a_new_run_and_keeps_the_old(run, privobs, monkeypatch, 
 def test_a_signal_takes_the_place_of_the_click(web, tmp_path):
     serve_tracker(web)
     serve_tcf_site(web, "obeys.test", "data.purpose.consents[1] && track()", initial=CONSENT)
-    web.page("//no-tcf.test/", page(BANNER))
+    late = layer(ACCEPT + REJECT, attributes="id=b hidden")
+    web.page("//no-tcf.test/", page(late, "setTimeout(() => b.hidden = false, 3000)"))
     rows = crawl(web, tmp_path, ["obeys.test", "no-tcf.test"], {"consent": "tcf"})
     assert [rows["obeys.test"][key] for key in ("verdict", "consent_signal", "clicks")] == ["opt_out_only", "tcf", []]
     assert (rows["no-tcf.test"]["rejected"], rows["no-tcf.test"]["refusal_problem"]) == (
         False,
         "the site has no __tcfapi",
     )
+    assert rows["no-tcf.test"]["banner_found"]
     assert choices(web, "obeys.test") == choices(web, "no-tcf.test") == []
 
 
@@ -202,6 +215,14 @@ def test_a_deadline_keeps_what_was_measured_and_guesses_nothing(web, tmp_path):
         None,
     ]
     assert "time ran out" in row["error"]
+
+
+def test_a_frozen_page_is_loaded_once(web, tmp_path):
+    (study := tmp_path / "impatient.py").write_text(IMPATIENT)
+    web.page("//endless.test/", "<script>setTimeout(() => { for (;;); }, 100)</script>")
+    row = scrapy_crawl(web, tmp_path, study, ["endless.test"], {"lists": "builtin"})["endless.test"]
+    assert (row["index_status"], row["error"]) == ("CRASHED", "the page is in an endless script")
+    assert [request.path for request in web.requests].count("/") == 1
 
 
 def test_a_visit_whose_browser_dies_is_made_again(web, tmp_path):

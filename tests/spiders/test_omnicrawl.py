@@ -53,6 +53,7 @@ def test_a_browser_that_did_not_run_or_was_turned_away_has_no_count(crawled):
     assert [row[f"{name}_requests"] for name in (*BROWSERS, "brave", "tor")] == [0, None, 0, None, None]
     assert (row["index_status"], list(row["browser_errors"])) == ("OK", ["firefox"])
     assert "Firefox" in row["browsers"]["firefox"]
+    assert "'versions/firefox': 'Mozilla Firefox" in (crawled.folder / "crawl.log").read_text()
 
 
 def test_other_lists_give_other_counts_without_a_crawl(crawled, privobs, monkeypatch):

@@ -1,10 +1,15 @@
 import pytest
 
 from privobs.browser.observations import Cookie, Observations, Phase, Request
-from privobs.tracking.compliance import judge_tracking, stored_consent
+from privobs.sites.site import Site
+from privobs.studies.cookie_results import conclude
+from privobs.studies.cookies import COOKIES
+from privobs.studies.result import Result
+from privobs.tracking.compliance import RUNS, judge_tracking, stored_consent
 from privobs.tracking.cookie_categories import CookieCategories
 from privobs.tracking.lists import TrackerLists
 from privobs.tracking.sent_cookies import Knowledge
+from tests.support.tcf import CONSENT
 
 SITE = "https://shop.test/"
 
@@ -34,6 +39,15 @@ def test_a_visit_that_ended_after_one_load_says_nothing(judge):
     assert judge(run("first"))["tracking_before_consent"] is None
 
 
+@pytest.mark.parametrize(("status", "verdict"), [(None, None), (200, "opt_in")])
+def test_a_network_that_blocks_every_tracker_acquits_nobody(judge, status, verdict):
+    requests = [
+        Request("https://ib.adnxs.com/", page_url=SITE, error="net::ERR_TUNNEL_CONNECTION_FAILED"),
+        Request("https://gum.criteo.com/", page_url=SITE, status=status),
+    ]
+    assert judge(*(run(name, requests=requests) for name in RUNS))["verdict"] == verdict
+
+
 def test_a_cookie_persists_even_if_its_value_changes(judge):
     fields = judge(run("first"), run("normal", "1", "1", "2"), run("after_reject", "3"))
     assert (fields["tracking_cookies_normal"], fields["tracking_cookies_persisted"]) == (2, 1)
@@ -56,4 +70,18 @@ def test_a_trackers_own_site_is_not_its_third_party(judge):
     ],
 )
 def test_a_platforms_own_cookie_tells_what_it_stored(name, value, granted):
-    assert stored_consent(Phase("normal", jar=[Cookie(name, value, "shop.test")])) is granted
+    assert stored_consent(Phase("normal", jar=[Cookie(name, value, "shop.test")]), SITE) is granted
+
+
+def test_what_an_embedded_site_stored_is_not_held_against_this_one():
+    jar = [Cookie("OptanonConsent", "groups=C0004:1", ".player.test"), Cookie("euconsent-v2", CONSENT, ".player.test")]
+    assert [stored_consent(Phase("normal", jar=jar), url) for url in (SITE, "https://player.test/")] == [None, True]
+
+
+@pytest.mark.parametrize(("signal", "verdict"), [("onetrust", "opt_out_only"), ("click", "ignores_refusal")])
+def test_analytics_that_the_signal_itself_allowed_is_no_breach(config, signal, verdict):
+    hit = Request("https://c.clarity.ms/", page_url=SITE, cookies=[Cookie("CLID", "1", ".clarity.ms")])
+    result = Result(COOKIES, Site("shop.test"), fields={"rejected": True, "consent_signal": signal})
+    knowledge = Knowledge(TrackerLists.load(config, "builtin"), CookieCategories())
+    conclude(result, Observations([run(name, requests=[hit]) for name in RUNS]), knowledge)
+    assert result.fields["verdict"] == verdict

@@ -5,7 +5,7 @@
   const waits = [...(watched?.dueTimes.values() ?? [])].filter((due) => due <= limit).map((due) => due - watched.now());
   return {
     document: performance.timeOrigin,
-    loading: document.readyState !== "complete",
+    state: document.readyState,
     wait: waits.length ? waits.reduce((a, b) => Math.max(a, b), 0) : null,
   };
 };

@@ -5,6 +5,6 @@
     entries.push(...document.cookie.split("; ").map((pair) => pair.split(/=(.*)/)));
     entries.push(...Object.entries(localStorage));
   } catch {} // a sandboxed frame has neither
-  const choices = entries.filter(([name, value]) => /cookie|consent|gdpr|privacy/i.test(name) || /necessary|marketing/i.test(value));
+  const choices = entries.filter(([name, value]) => /cookie|consent|gdpr|privacy|opt.?out/i.test(name) || /necessary|marketing/i.test(value));
   return JSON.stringify(choices.sort()).slice(0, 100_000);
 };

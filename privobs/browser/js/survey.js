@@ -59,8 +59,12 @@
   const labelOf = (element) => {
     const firstLine = (text) => tidy(text?.slice(0, 2000).match(/^.*\p{L}{2}.*$/mu)?.[0], 80);
     let label = firstLine(element.getAttribute("aria-label")) || firstLine(element.labels?.[0]?.innerText);
+    let inner = element;
     for (let above = element, steps = 0; !label && above && steps < 5; above = above.parentElement, steps++) {
-      label = firstLine(above.innerText);
+      // The first line round several toggles is the first one's, and that is mostly "Necessary".
+      const first = above.querySelector(TOGGLE) ?? element;
+      if (!first.contains(element) && !element.contains(first)) return firstLine(inner.nextSibling?.textContent);
+      [label, inner] = [firstLine(above.innerText), above];
     }
     return label;
   };
@@ -115,6 +119,7 @@
       href: leaves ? tidy(element.href, 2000) : null,
       rule: rules.find(([, selector]) => element.matches(selector))?.[0] ?? null,
       is_link: element.localName === "a" && node.style.display === "inline",
+      unfolds: element.matches("summary, [role=tab], [aria-expanded]"),
       disabled: element.matches(":disabled, [aria-disabled=true]") || (leaves && element.target === "_blank"),
       covered: isCovered(node),
     };
