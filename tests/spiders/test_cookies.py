@@ -18,12 +18,13 @@ from tests.support.tcf import CONSENT, serve_tcf_site
 
 BANNER = layer(ACCEPT + REJECT)
 OK_MEANS_ALL = layer(box("Ads") + box("Maps") + """<button onclick="choose('all'); track()">OK</button>""")
-IMPATIENT = """from privobs.browser import settling
+IMPATIENT = """from privobs.browser import recording, settling
 from privobs.spiders import cookies
 
 class Impatient(cookies.CookiesSpider):
     async def browse(self, visit):
-        settling.FROZEN_SECONDS = 2
+        settling.FROZEN_SECONDS = 2 if visit.site.domain == "endless.test" else 40
+        settling.LOAD_SECONDS = recording.ANSWER_SECONDS = recording.SCRIPT_SECONDS = 0.5
         await super().browse(visit)
 """
 FOUR_FIELDS = ("banner_found", "rejected", "tracking_before_consent", "tracking_after_reject")
@@ -217,12 +218,18 @@ def test_a_deadline_keeps_what_was_measured_and_guesses_nothing(web, tmp_path):
     assert "time ran out" in row["error"]
 
 
-def test_a_frozen_page_is_loaded_once(web, tmp_path):
+def test_a_frozen_page_is_loaded_once_and_one_without_its_script_is_not_cleared(web, tmp_path):
     (study := tmp_path / "impatient.py").write_text(IMPATIENT)
     web.page("//endless.test/", "<script>setTimeout(() => { for (;;); }, 100)</script>")
-    row = scrapy_crawl(web, tmp_path, study, ["endless.test"], {"lists": "builtin"})["endless.test"]
-    assert (row["index_status"], row["error"]) == ("CRASHED", "the page is in an endless script")
-    assert [request.path for request in web.requests].count("/") == 1
+    web.page("//waits.test/", page('<script async src="/banner.js"></script>'))
+    web.page("//waits.test/banner.js", Reply(fault="hang"))
+    settings = {"PRIVOBS_SITES_AT_ONCE": 1}
+    rows = scrapy_crawl(web, tmp_path, study, ["endless.test", "waits.test"], {"lists": "builtin"}, settings)
+    frozen, waiting = rows["endless.test"], rows["waits.test"]
+    assert (frozen["index_status"], frozen["error"]) == ("CRASHED", "the page is in an endless script")
+    assert sum(request.path == "/" and "endless" in request.host for request in web.requests) == 1
+    assert [waiting[key] for key in ("index_status", *FOUR_FIELDS)] == ["OK", None, None, None, None]
+    assert "did not finish loading" in waiting["error"]
 
 
 def test_a_visit_whose_browser_dies_is_made_again(web, tmp_path):
