@@ -1,5 +1,6 @@
 """studies.yaml: domain sets and studies, written down."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -18,9 +19,15 @@ SECTIONS = ("domain_sets", "studies")
 
 
 class Loader(yaml.SafeLoader):
-    """Leaves `no`, `1.10`, `007` and dates as typed, for the model of each field to read; refuses a repeated key."""
+    """Leaves `no`, `1.10`, `007` and dates as typed, for each field's model to read; refuses tags and repeated keys."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def compose_node(self, parent: Any, index: Any) -> yaml.Node | None:
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        if getattr(event, "tag", None):
+            raise yaml.MarkedYAMLError(problem="quote a value that starts with !", problem_mark=event.start_mark)
+        return super().compose_node(parent, index)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
@@ -86,6 +93,8 @@ def _documents(path: Path) -> list[Any]:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         advice = "Indent with spaces, and quote a schedule that starts with * or @."
         raise PrivobsError(f"{path}{line}: {error.problem}. {advice}") from None
+    except RecursionError:
+        raise PrivobsError(f"{path} is nested too deeply. Check its brackets.") from None
     except yaml.YAMLError as error:
         raise PrivobsError(f"{path} is not text in UTF-8 or UTF-16. Save it as UTF-8. ({error})") from None
 
@@ -120,14 +129,19 @@ def _located(entry: dict[str, Any], folder: Path) -> dict[str, Any]:
         return entry | {"of": _located(entry["of"], folder)}
     if entry.get("kind") != "file" or "path" not in entry:
         return entry
-    if not (path := folder / Path(str(entry["path"])).expanduser()).is_file():
-        raise PrivobsError(f"The domain set names the file {path}, which does not exist.")
-    return entry | {"path": str(path)}
+    return entry | {"path": str(_file(entry["path"], folder, "The domain set"))}
+
+
+def _file(written: object, folder: Path, subject: str) -> Path:
+    """`Path`'s own methods raise on an unknown user or a long name."""
+    if not os.path.isfile(path := folder / os.path.expanduser(str(written).replace("\0", ""))):  # noqa: PTH111, PTH113
+        raise PrivobsError(f"{subject} names the file {path}, which does not exist. Paths start at {folder}.")
+    return path
 
 
 def _study(name: str, entry: dict[str, Any], folder: Path) -> StudySpec:
     outside = entry.get("outside")
     if isinstance(outside, dict) and "compose_file" in outside:
-        text = (folder / str(outside["compose_file"])).read_text("utf-8-sig", errors="replace")
+        text = _file(outside["compose_file"], folder, f"The study {name!r}").read_text("utf-8-sig", errors="replace")
         entry["outside"] = {key: value for key, value in outside.items() if key != "compose_file"} | {"compose": text}
     return parse_spec(StudySpec, entry | {"name": name}, f"The study {name!r}")

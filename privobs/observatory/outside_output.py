@@ -1,7 +1,7 @@
 """An outside study's output.txt: checking it, and storing it as a run's results."""
 
 import logging
-import math
+import re
 from collections.abc import Container
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -28,12 +28,16 @@ logger = logging.getLogger(__name__)
 
 RESULTS_A_STATEMENT = 1_000
 MOST_KEYS = 1_000
+LARGEST = 1e120  # beyond it a number stands for infinity, and sums would overflow
+BLANKS = {"", "None", "null", "NA", "N/A", "n/a", "NaN", "nan"}
+NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?")
 TAKEN_KEYS = {field.key for field in COMMON_FIELDS} | {"lang"}
 
 
 def _or_null(value: object) -> object:
     """The original studies write a missing value as "None", and Python's json writes NaN."""
-    return None if value == "None" or (isinstance(value, float) and not math.isfinite(value)) else value
+    is_blank = isinstance(value, str) and value.strip() in BLANKS
+    return None if is_blank or (isinstance(value, int | float) and not abs(value) < LARGEST) else value
 
 
 Scalar = Annotated[StrictBool | StrictInt | StrictFloat | StrictStr | None, AfterValidator(_or_null)]
@@ -48,12 +52,47 @@ def read_output(content: bytes) -> Output:
     if not content.strip():
         raise PrivobsError("output.txt is empty.")
     try:
-        return Output.model_validate_json(content.decode("utf-8-sig", errors="replace"))
+        output = Output.model_validate_json(content.decode("utf-8-sig", errors="replace"))
     except ValidationError as error:
         first = error.errors()[0]
         where = f" at {'.'.join(map(str, first['loc'][:3]))!r}" if first["loc"] else ""
         what = "a value must be a number, boolean or text" if len(first["loc"]) > 2 else first["msg"]
         raise PrivobsError(f"output.txt must be a JSON object with `stats` and `doms`, but{where}: {what}.") from None
+    for key, figures in output.stats.items():
+        output.stats[key] = (
+            {name: _unquoted(each) for name, each in figures.items()}
+            if isinstance(figures, dict)
+            else _unquoted(figures)
+        )
+    _settle_types(list((output.doms or {}).values()))
+    return output
+
+
+def _unquoted(value: Scalar) -> Scalar:
+    """Many programs write every value as text."""
+    if not isinstance(value, str):
+        return value
+    if number := NUMBER.fullmatch(value):
+        return float(value) if number.lastindex else int(value)
+    return {"true": True, "false": False}.get(value.lower(), value)
+
+
+def _settle_types(sites: list[dict[str, Scalar]]) -> None:
+    """A key is text only if it has words and no figures. A word among figures, such as "timeout", is no measurement,
+    and moves to `KEY_note`.
+    """
+    figures, words = set(), set()
+    for key, value in (pair for values in sites for pair in values.items()):
+        if isinstance(value, int | float):
+            figures.add(key)
+        elif isinstance(_unquoted(value), str):
+            words.add(key)
+    text = words - figures
+    for values in sites:
+        for key in [key for key, value in values.items() if isinstance(value, str) and key not in text]:
+            values[key] = _unquoted(values[key])
+            if isinstance(values[key], str):
+                values.setdefault(f"{key}_note", values.pop(key))
 
 
 def store_output(

@@ -37,6 +37,21 @@ def test_a_share_that_the_sites_counts_do_not_give_stands_as_reported(database):
     assert [find_item(database, run.id, domain)["undeclared"] for domain in ("www.a.test", "b.test")] == [18, None]
 
 
+def test_figures_in_quotation_marks_count_and_a_word_among_figures_is_not_measured(database):
+    keys, rows = ("cookies", "tracks", "version"), [("2", True, "1.2"), ("7", "False", "1.2.3"), ("NA", "timeout", "2")]
+    sites = {f"{name}.test": dict(zip(keys, row, strict=True)) for name, row in zip("abc", rows, strict=True)}
+    run = imported(database, {"stats": {"share": "0.25"}, "doms": sites})
+    figures = {key: (each.value, each.measured) for key, each in summarize(database, run).statistics.items()}
+    assert figures == {"cookies": (4.5, 2), "tracks": (0.5, 2), "share": (0.25, 0)}
+    assert [find_item(database, run.id, "c.test")[key] for key in ("tracks_note", "version")] == ["timeout", "2"]
+
+
+def test_a_number_too_large_to_add_up_is_not_measured(database):
+    sites = {"a.test": {"cookies": 10**400}, "b.test": {"cookies": 1e308}, "c.test": {"cookies": 3}}
+    run = imported(database, {"stats": {"cookies": 10**400}, "doms": sites})
+    assert summarize(database, run).statistics["cookies"].value == 3
+
+
 def test_statistics_alone_can_be_imported_and_reported_on(database):
     imported(database, {"stats": {"requests": 31.4}})
     run = imported(database, {"stats": {"requests": {"mean": 20, "median": 12, "p25": 3, "75th": 30}}}, 1)

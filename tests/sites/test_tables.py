@@ -35,6 +35,7 @@ FAULTS = {
     "line 3, has a cell that does not end": b'domain\na.com\n"b.org\nc.net\n',
     "cut short": gzip.compress(b"domain\na.com\n")[:-9],
     "damaged": zipped("a.csv", "domain\na.com\n")[:-30],
+    "download it again": zipped("a.csv", "domain\na.com\n")[:-6] + b"\xff\xff\0\0\0\0",
     "not in a format": b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
     "holds no CSV": zipped("inner.zip", "x"),
     "not a readable workbook": zipped("xl/workbook.xml", "x"),
