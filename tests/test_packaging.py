@@ -12,7 +12,7 @@ from tests.support.crawling import ROOT
 
 OUTER = ("keyword_lists", "middlewares", "models", "pipelines", "spiders")
 LAYERS = (
-    {"__init__", "config", "errors", "languages"},
+    {"__init__", "config", "errors", "files", "languages"},
     {"sites"},
     {"browser", "demo", "pages"},
     {"policies", "tracking"},

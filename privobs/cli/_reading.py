@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -15,5 +14,8 @@ MaskOption = Annotated[bool, typer.Option("--mask", help="Hide e-mail addresses 
 
 def print_json(records: Iterable[Any]) -> None:
     """Dataclasses or dictionaries. All but ASCII is escaped, so nothing from a page can steer the terminal."""
+    encode = json.JSONEncoder(
+        default=lambda value: value.isoformat() if isinstance(value, datetime) else vars(value)
+    ).encode
     for record in records:
-        print(json.dumps(record if isinstance(record, dict) else asdict(record), default=datetime.isoformat))
+        print(encode(record))

@@ -1,7 +1,7 @@
 """Reading documents, their versions and their changes."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
@@ -82,7 +82,7 @@ class Change:
 
 
 def _values(kind: type[Any], row: Row[Any]) -> dict[str, Any]:
-    return {field.name: row._mapping[field.name] for field in fields(kind) if field.name in row._fields}
+    return {name: value for name, value in row._asdict().items() if name in kind.__dataclass_fields__}
 
 
 def check_has_documents(run: Run) -> None:
@@ -191,7 +191,7 @@ def list_changes(
         total = connection.execute(matching.with_only_columns(func.count(changes.c.id))).scalar_one()
         ids = connection.scalars(matching.order_by(*sorting).limit(limit).offset(offset)).all()
         rows = connection.execute(whole.where(changes.c.id.in_(ids)))
-        found = [replace(Change(**_values(Change, row)), change=ChangeKind(row.change)) for row in rows]
+        found = [Change(**_values(Change, row) | {"change": ChangeKind(row.change)}) for row in rows]
     return Paged(found, total)
 
 

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from math import ceil
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
-from sqlalchemy import Connection, Text, cast, insert, select
+from sqlalchemy import Connection, Text, cast, insert, intersect, select
 
 from privobs.store.database import Database
-from privobs.store.runs import State
-from privobs.store.schema.core import results, runs
+from privobs.store.runs import Run, State
+from privobs.store.schema.core import results, run_sites, runs
 from privobs.store.schema.history import reported_statistics, summaries
 from privobs.studies.result import storable
 
@@ -56,17 +57,15 @@ def unordered_items(database: Database, run_id: int) -> Iterator[dict[str, Any]]
 
 
 def sites_in_all(database: Database, run_ids: Sequence[int]) -> set[str]:
+    lists = (select(results.c.domain).where(results.c.run_id == id_) for id_ in run_ids)
     with database.read() as connection:
-        lists = (connection.scalars(select(results.c.domain).where(results.c.run_id == id_)).all() for id_ in run_ids)
-        common = set(next(lists))
-        for domains in lists:
-            common.intersection_update(domains)
-    return common
+        return set(connection.scalars(intersect(*lists)))
 
 
-def runs_sharing_sites(database: Database, run_id: int) -> set[int]:
-    """Those that visited a tenth or more of this run's sites, judged by `SITES_PROBED` of them."""
-    own = select(results.c.domain).where(results.c.run_id == run_id).order_by(results.c.domain).limit(SITES_PROBED)
+def runs_sharing_sites(database: Database, run: Run) -> set[int]:
+    """Those that visited a tenth or more of this run's sites, judged by `SITES_PROBED` from all over its list."""
+    spread = run_sites.c.position.in_(range(0, run.size, ceil(run.size / SITES_PROBED) or 1))
+    own = select(run_sites.c.domain).where(run_sites.c.run_id == run.id, spread)
     with database.read() as connection:
         probe = connection.scalars(own).all()
         counts = Counter(connection.scalars(select(results.c.run_id).where(results.c.domain.in_(probe))))

@@ -59,7 +59,7 @@ def series_of(database: Database, run: Run) -> list[Run]:
             earlier = earlier.where(runs.c.study == run.study.name)
         rows = connection.execute(earlier.order_by(runs.c.created_at, runs.c.id)).all()
     if study_id is None:
-        sharing = runs_sharing_sites(database, run.id)
+        sharing = runs_sharing_sites(database, run)
         rows = [row for row in rows if row.is_imported or _is_like(run_from_row(row), run, sharing)]
     return [*map(run_from_row, rows[-MOST_RUNS:]), *[run] * (run.state is State.DONE)][-MOST_RUNS:]
 

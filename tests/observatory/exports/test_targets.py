@@ -58,6 +58,7 @@ def test_csv_runs_no_formula_whether_scrapy_or_export_writes_it(database, out):
 def test_a_folder_has_each_sites_files_and_keeps_what_it_held(database, out):
     result = with_document("a.test:8080", PRIVACY)
     result.keep("../../escape.txt", "A study's slip", "text/plain")
+    result.keep("browser-state.json", "{}", "application/json")
     store_run(database, [result])
     for _ in range(2):
         command("export", "-o", f"{out}/")
