@@ -26,6 +26,8 @@ from privobs.studies.declaration import Study
 RESTARTS_WITHOUT_PROGRESS = 8
 INTERRUPTED = 130
 WARNING = re.compile(r"\[privobs\.[\w.]+\] WARNING: (.+)")
+# From the spider as it opens, or at the end of the traceback of a middleware or pipeline that cannot be built.
+REFUSAL = re.compile(r"^privobs(?:\.errors\.\w+)?: (.+)", re.MULTILINE)
 
 console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
 
@@ -92,9 +94,8 @@ class Crawl:
         jobs = [self._launch(run) for _ in range(self.workers)]
         done = restarts = 0
         try:
-            with Progress(
-                *Progress.get_default_columns(), MofNCompleteColumn(), console=console, transient=True
-            ) as bar:
+            columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+            with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
                 task = bar.add_task(f"Run {run.id}: {run.study.name}", total=run.size)
                 while jobs:
                     time.sleep(min(0.2 + run.size / 200_000, 5))  # counting a large run takes a while
@@ -119,14 +120,18 @@ class Crawl:
         if code is None:
             return False
         if code > 0:
-            lines = job.log.read_text(errors="replace").splitlines()
-            errors = [line.partition(" ERROR: ")[2] for line in lines if f"[{run.study.name}] ERROR: " in line]
-            said = [line.removeprefix("privobs: ") for line in lines if line.startswith("privobs: ")]
-            if said and run.id == self._started and not count_results(self.database, run.id):
-                delete_run(self.database, run.id)  # the study refused its arguments, so there is nothing to resume
-                raise PrivobsError(said[-1])
-            raise PrivobsError((said or errors or ["A worker failed."])[-1] + f"\nThe log is {job.log}")
+            raise self._failure(job, run)
         return True
+
+    def _failure(self, job: LocalJob, run: Run) -> PrivobsError:
+        log = job.log.read_text(errors="replace")
+        if refusals := REFUSAL.findall(log):
+            if run.id == self._started and not count_results(self.database, run.id):
+                delete_run(self.database, run.id)  # it was refused at the start, so there is nothing to resume
+            return PrivobsError(refusals[-1])
+        errors = re.findall(rf"\[{re.escape(run.study.name)}\] ERROR: (.+)", log)
+        cause = errors[-1] if errors else "A worker failed. " + log.strip().rpartition("\n")[2]
+        return PrivobsError(f"{harmless(cause)}\nThe log is {job.log}")
 
     def _pass_on_warnings(self, job: LocalJob) -> None:
         """As they come, and each once: a missing browser or a pause is no news when the run has ended."""

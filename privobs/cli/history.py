@@ -1,5 +1,6 @@
 """`privobs changes`, `diff`, `search` and `reextract`."""
 
+import re
 import sys
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -122,14 +123,20 @@ def search(
     for word in query:
         if word.startswith("--"):
             raise typer.BadParameter(f"There is no option {word}.")
-    # The shell takes the quotation marks off a phrase.
-    text = " ".join(f'"{word}"' if len(query) > 1 and " " in word and '"' not in word else word for word in query)
+    text = " ".join(map(_requoted, query))
     index.parse_query(text)
     _complete_index(database := _database_with_history())
     hits = index.search(database, text, kind=kind, lang=lang and lang.lower(), past=past, limit=limit)
     (print_json if as_json else print_hits)(hits.items)
     if hits.more or not hits.items:
         print("There are more; raise --limit to see them." if hits.more else "No document matches.", file=sys.stderr)
+
+
+def _requoted(argument: str) -> str:
+    """The shell takes the quotation marks off a phrase. An argument with syntax inside it is a whole query."""
+    if " " not in argument or re.search(r'"| -\w|\* ', argument):
+        return argument
+    return f'-"{argument[1:]}"' if argument.startswith("-") else f'"{argument}"'
 
 
 def _database_with_history() -> "Database":

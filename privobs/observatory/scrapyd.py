@@ -81,7 +81,8 @@ class Scrapyd:
                 url, timeout = f"{self.node.url}/{path}", (ANSWER_SECONDS, seconds)
                 response = session.request(method, url, timeout=timeout, allow_redirects=False, **options)
             except (requests.RequestException, ValueError) as error:
-                raise NodeError(f"{self.node.url} does not answer ({type(error).__name__}).") from error
+                advice = "Check that `privobs node` runs there."
+                raise NodeError(f"{self.node.url} does not answer ({type(error).__name__}). {advice}") from error
         if response.status_code == HTTPStatus.UNAUTHORIZED:
-            raise NodeError(f"{self.node.url} refuses the password.")
+            raise NodeError(f"{self.node.url} refuses the password. Register it again with PRIVOBS_NODE_PASSWORD.")
         return response

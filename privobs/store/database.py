@@ -58,7 +58,9 @@ class Database:
         try:
             self._bring_up_to_date()
         except DBAPIError as error:
-            raise PrivobsError(f"Cannot open the database {self}: {str(error.orig).strip()}") from error
+            cause = str(error.orig).strip().partition("\n")[0]
+            advice = "Check PRIVOBS_DATA_DIR" if self.is_sqlite else "Check the server, and PRIVOBS_DATABASE_URL"
+            raise PrivobsError(f"Cannot open the database {self}: {cause}. {advice}.") from error
 
     def __str__(self) -> str:
         """Where the database is, without any password."""

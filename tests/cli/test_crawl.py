@@ -35,6 +35,7 @@ def test_an_invalid_entry_is_reported_the_rest_is_crawled_and_page_text_stays_te
         (["crawl", "policies"], "domains.txt"),
         (["crawl", "policies", "--domains", "a.test", "-o", "out.docx"], ".csv"),
         (["crawl", "policies", "--domains", "a.test", "-a", "kinds=poems"], "kinds must"),
+        (["crawl", "policies", "--domains", "a.test", "-s", "EXTRACTOR=fast"], "EXTRACTOR must"),
         (["resume"], "no run"),
         (["explain", "a.test"], "no result"),
     ],

@@ -120,6 +120,12 @@ def test_search_indexes_what_is_new(rows):
     assert "we keep it for ten years." in command("search", '"ten years"')
 
 
+def test_a_phrase_stays_one_though_the_shell_took_its_quotation_marks(rows):
+    assert json_of("search", "years ten") == []
+    assert [hit["domain"] for hit in json_of("search", "years", "-six years")] == ["edit.test"]
+    assert [hit["domain"] for hit in json_of("search", "years -six")] == ["edit.test"]
+
+
 def test_extracting_again_gives_what_the_crawl_gave(rows):
     assert "0 of 12 documents came out differently" in command("reextract", 2)
     assert json_of("changes", "--all", "--run", "latest") == []
