@@ -1,9 +1,7 @@
 """Labels the pages that a visit found, and splits those that hold several documents."""
 
-from scrapy.crawler import Crawler
-
 from privobs.pages.page import Page
-from privobs.policies.classifier import classify, model
+from privobs.policies.classifier import classify
 from privobs.policies.sections import document_in
 from privobs.studies.result import Result
 
@@ -14,10 +12,6 @@ class ClassificationPipeline(DocumentPipeline):
     """A page remembers its label and its parts, so neither the search nor later pipelines work them out twice."""
 
     step = "classification"
-
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        model()  # a bad PRIVOBS_MODEL stops the crawl before it starts
 
     async def process_document(self, item: Result, kind: str, name: str, page: Page) -> None:
         part = document_in(page, kind) or page

@@ -1,7 +1,6 @@
 """Keeps each document as it came, and as Markdown."""
 
 import asyncio
-import os
 
 from scrapy.crawler import Crawler
 
@@ -18,7 +17,7 @@ class MarkdownPipeline(DocumentPipeline):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self.extractor = Extractor.named(crawler.settings.get("EXTRACTOR") or os.environ.get("EXTRACTOR"))
+        self.extractor = Extractor.named(crawler.settings.get("EXTRACTOR"))
 
     async def process_document(self, item: Result, kind: str, name: str, page: Page) -> None:
         ending, media_type = stored_form(page)

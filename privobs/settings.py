@@ -46,6 +46,8 @@ PRIVOBS_PLATFORM_RULES = True
 PLAYWRIGHT_PROCESS_REQUEST_HEADERS = None
 PLAYWRIGHT_ABORT_REQUEST = "privobs.browser.rendering.is_needless"
 
+EXTRACTOR = os.environ.get("EXTRACTOR")
+
 # Only what a visit needs is loaded, and nothing that opens a port or another scheme.
 DOWNLOAD_HANDLERS_BASE = dict.fromkeys(("http", "https"), "privobs.crawl.http.HttpHandler")
 DOWNLOAD_HANDLERS_BY_NAME = {"playwright": "privobs.crawl.playwright.LazyPlaywrightHandler"}

@@ -6,6 +6,8 @@ from privobs.crawl.confirmation import confirm_changes
 from privobs.crawl.spider import StudySpider
 from privobs.crawl.visit import Visit
 from privobs.pages.language import page_language
+from privobs.policies.classifier import model
+from privobs.policies.extraction import Extractor
 from privobs.policies.findings import Document
 from privobs.policies.search import DocumentSearch
 from privobs.store.documents import has_history, known_urls, last_wordings
@@ -28,6 +30,8 @@ class PoliciesSpider(StudySpider):
 
     def prepare(self) -> None:
         self.kinds = parse_kinds(self.arguments["kinds"])
+        model()  # weights or an extractor that do not work must stop the crawl before it has a run
+        Extractor.named(self.settings.get("EXTRACTOR"))
         self.has_history = has_history(self.database)
 
     async def visit(self, visit: Visit) -> None:

@@ -14,7 +14,6 @@ from privobs.errors import PrivobsError
 KNOWN = {name for name in vars(defaults) if name.isupper()} | {
     f"PRIVOBS_{each.name.upper()}" for each in fields(Config)
 }
-KNOWN |= {"EXTRACTOR"}
 SWITCHES = ("PRIVOBS_PLATFORM_RULES", "ROBOTSTXT_OBEY")
 LEAST: dict[str, float] = {  # a whole number here asks for one
     "CONCURRENT_REQUESTS_PER_DOMAIN": 1,

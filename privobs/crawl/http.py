@@ -28,7 +28,7 @@ from privobs.sites.trust import presented_chain
 CONNECT_SECONDS = 10
 HEADER_BYTES = 1 << 16
 
-aiohttp.set_zlib_backend(isal_zlib)  # type: ignore[arg-type]
+aiohttp.set_zlib_backend(isal_zlib)
 
 
 class GuardedResolver(AbstractResolver):

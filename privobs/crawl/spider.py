@@ -13,6 +13,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import BaseSettings
 
+from privobs.browser.launch import find_browser
 from privobs.browser.proxy import GuardProxy
 from privobs.config import Config
 from privobs.crawl.checks import check_settings
@@ -109,6 +110,7 @@ class StudySpider(Spider):
             arguments, excluded = self.run.arguments, self.run.excluded
         check_settings(self.settings)
         check_feeds(self.settings)
+        find_browser(self.config)  # having none is allowed, but not naming one that is not there
         self.arguments = checked_arguments(self.study, arguments)
         self.exclusions = Exclusions(self.settings.get("PRIVOBS_EXCLUDE"), excluded)
         self.prepare()

@@ -191,7 +191,7 @@ def list_changes(
         total = connection.execute(matching.with_only_columns(func.count(changes.c.id))).scalar_one()
         ids = connection.scalars(matching.order_by(*sorting).limit(limit).offset(offset)).all()
         rows = connection.execute(whole.where(changes.c.id.in_(ids)))
-        found = [Change(**_values(Change, row) | {"change": ChangeKind(row.change)}) for row in rows]
+        found = [Change(**dict[str, Any](_values(Change, row), change=ChangeKind(row.change))) for row in rows]
     return Paged(found, total)
 
 

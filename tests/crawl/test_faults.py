@@ -121,6 +121,8 @@ def test_without_a_browser_the_crawl_says_so_once_and_marks_what_it_could_not_ju
         ([], "-a domains="),
         (["-a", "domains=sites.txt"], "sites.txt"),
         (["-a", "domains=a.test", "-a", "kind=terms"], "no argument 'kind'"),
+        (["-a", "domains=a.test", "-s", "EXTRACTOR=magic"], "EXTRACTOR must"),
+        (["-a", "domains=a.test", "-s", "PRIVOBS_BROWSER=/no/such"], "no program"),
         (["-a", "domains=a.test", "-O", "out.jsonl/more.csv"], "Cannot write to"),
     ],
 )
