@@ -33,8 +33,8 @@ class GuardMiddleware:
         url = urlparse_cached(request)
         if url.scheme not in PORTS or not url.hostname:
             return Failure(Status.REDIRECT_ERROR, "only http and https URLs are followed")
-        if url.hostname in self.spider.exclusions:
-            return Failure(Status.EXCLUDED, f"{url.hostname} is on the exclusion list")
+        if excluded := self.spider.exclusions.objection(url.hostname):
+            return excluded
         try:
             self.spider.network.check_literal(url.hostname, url.port or PORTS[url.scheme])
         except PrivateAddressError as error:

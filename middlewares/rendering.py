@@ -14,7 +14,7 @@ from privobs.crawl.failures import FetchError
 from privobs.crawl.responses import page_of
 from privobs.crawl.spider import spider_of
 from privobs.crawl.visit import Visit, visit_of
-from privobs.pages.shell import REFUSALS, is_challenge, is_empty_shell
+from privobs.pages.shell import is_empty_shell, is_refusal
 from privobs.sites.status import Failure, Status
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class RenderingMiddleware:
     async def process_response(self, request: Request, response: Response) -> Response:
         if not (visit := _visit_if(request, "if needed")) or (page := page_of(response)).rendered:
             return response
-        if page.status in REFUSALS or is_challenge(page):
+        if is_refusal(page):
             return await self._try_as_browser(request, visit) or response
         if page.status == 200 and is_empty_shell(page):
             return await self._render(request, visit, "shell")
@@ -67,7 +67,7 @@ class RenderingMiddleware:
             response = await self._render(request, visit, "refusal")
         except FetchError:
             response = None
-        visit.browser_refused = response is None or response.status in REFUSALS or is_challenge(page_of(response))
+        visit.browser_refused = response is None or is_refusal(page_of(response))
         return response
 
     async def _render(self, request: Request, visit: Visit, reason: str) -> Response:

@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext, Error
 from scrapy import Request
@@ -11,6 +10,7 @@ from scrapy.http import Response
 from scrapy_playwright.page import PageMethod
 
 from privobs.browser.launch import hide_headless
+from privobs.browser.observations import host_of
 from privobs.browser.pool import BrowserLostError, Browsers
 from privobs.browser.profiles import default_profile
 from privobs.browser.rendering import wait_until_built
@@ -46,14 +46,14 @@ class Renderer:
         except TimeoutError:
             raise FetchError(Failure(Status.TIMEOUT, "the browser did not finish in time", temporary=True)) from None
         except Error as error:
-            known = self.browsers.proxy(self.profile).failure(urlsplit(request.url).hostname or "")
+            known = self.browsers.proxy(self.profile).failure(host_of(request.url))
             raise FetchError(known or browser_failure(error)) from None
 
     def _checked(self, response: Response) -> Response:
         if not response.url.startswith("http"):
             raise FetchError(Failure(Status.REDIRECT_ERROR, "a script led to a page that does not load"))
-        if (host := urlsplit(response.url).hostname or "") in self.spider.exclusions:
-            raise FetchError(Failure(Status.EXCLUDED, f"{host} is on the exclusion list"))
+        if excluded := self.spider.exclusions.objection(host_of(response.url)):
+            raise FetchError(excluded)
         if len(response.body) > self.max_size:
             raise FetchError(Failure(Status.TOO_LARGE, f"the rendered page has over {self.max_size:,} bytes"))
         return response

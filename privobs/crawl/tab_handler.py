@@ -62,9 +62,7 @@ class TabHandler(BaseDownloadHandler):
     def _objection(self, page: Page, browsing: Browsing) -> Failure | None:
         if not page.url.startswith("http"):  # a script led on to a page that failed
             return _proxy_failure(browsing, page.url) or Failure(Status.REDIRECT_ERROR, "it leads to no web page")
-        if (host := host_of(page.url)) in spider_of(self.crawler).exclusions:
-            return Failure(Status.EXCLUDED, f"{host} is on the exclusion list")
-        return page_failure(page)
+        return spider_of(self.crawler).exclusions.objection(host_of(page.url)) or page_failure(page)
 
 
 def _failure(error: Error, browsing: Browsing, url: str) -> Failure:

@@ -67,6 +67,11 @@ def is_challenge(page: Page) -> bool:
     return bool(CHALLENGE_TITLE.search(page.title)) or any(mark in page.body for mark in CHALLENGE_MARKS)
 
 
+def is_refusal(page: Page) -> bool:
+    """The site turns this client away, and might not another."""
+    return page.status in REFUSALS or is_challenge(page)
+
+
 def page_failure(page: Page) -> Failure | None:
     """Why a reply is not the page that was asked for, if it is not."""
     if is_challenge(page):

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from privobs.errors import PrivobsError
 from privobs.sites.lists import InvalidEntry, SiteList
 from privobs.sites.names import bare_host, host_and_parents
+from privobs.sites.status import Failure, Status
 
 
 class Exclusions:
@@ -22,6 +23,9 @@ class Exclusions:
 
     def __contains__(self, host: str) -> bool:
         return bool(self.hosts) and not self.hosts.isdisjoint(host_and_parents(host))
+
+    def objection(self, host: str) -> Failure | None:
+        return Failure(Status.EXCLUDED, f"{host} is on the exclusion list") if host in self else None
 
 
 def _refuse(entry: InvalidEntry) -> None:
