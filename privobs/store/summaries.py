@@ -6,7 +6,7 @@ from math import ceil
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
-from sqlalchemy import Connection, Text, cast, insert, intersect, select
+from sqlalchemy import Connection, Text, cast, func, insert, select, text
 
 from privobs.store.database import Database
 from privobs.store.runs import Run, State
@@ -52,14 +52,16 @@ def unordered_items(database: Database, run_id: int) -> Iterator[dict[str, Any]]
     """A run's items by the quickest way, in one query that stays open."""
     query = select(cast(results.c.item, Text)).where(results.c.run_id == run_id)
     with database.read() as connection:
+        if not database.is_sqlite:  # it would plan for a reader who stops early, and scan every run's results
+            connection.execute(text("SET LOCAL cursor_tuple_fraction = 1"))
         for batch in connection.execution_options(yield_per=ITEMS_A_FETCH).scalars(query).partitions():
             yield from from_json(f"[{','.join(batch)}]", cache_strings="keys")
 
 
 def sites_in_all(database: Database, run_ids: Sequence[int]) -> set[str]:
-    lists = (select(results.c.domain).where(results.c.run_id == id_) for id_ in run_ids)
+    sites = select(results.c.domain).where(results.c.run_id.in_(run_ids)).group_by(results.c.domain)
     with database.read() as connection:
-        return set(connection.scalars(intersect(*lists)))
+        return set(connection.scalars(sites.having(func.count() == len(run_ids))))
 
 
 def runs_sharing_sites(database: Database, run: Run) -> set[int]:

@@ -28,7 +28,7 @@ def summarize(database: Database, run: Run, *, exact: bool = True) -> Summary:
     if kept and (may_lag or kept.sites == run.size or kept.sites == count_results(database, run.id)):
         summary = SUMMARY.validate_json(kept.summary)
     else:
-        summary = summarize_items(run.study, unordered_items(database, run.id))
+        summary, _ = summarize_items(run.study, unordered_items(database, run.id))
         if run.state is not State.OPEN or summary.sites >= QUICK_SITES:
             keep(database, run, WHOLE, summary)
     stats = reported(database, run.id)

@@ -1,8 +1,9 @@
 """A run's statistics, over all its sites and by language, country and rank."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any, Literal
 
@@ -54,7 +55,7 @@ def measurement_of(study: Study, key: str) -> Measurement:
 
 def rank_band(rank: int) -> int:
     """The last rank of a band: 100, 1,000, 10,000 and so on. CrUX's buckets fit into these."""
-    return int(10 ** max(2, len(str(rank - 1))))
+    return 100 if rank <= 100 else int(10 ** len(str(rank - 1)))
 
 
 def band_name(last: int) -> str:
@@ -65,51 +66,60 @@ class _Tally:
     """How often each value of each measurement occurs, so memory grows with the distinct values and not the sites."""
 
     def __init__(self, measurements: Sequence[Measurement]) -> None:
-        self.sites = 0
-        self.values: dict[Measurement, Counter[Any]] = {measurement: Counter() for measurement in measurements}
+        self.sites, self.measurements = 0, measurements
+        self.values: list[Counter[Any]] = [Counter() for _ in measurements]
 
     def add(self, items: Sequence[Mapping[str, Any]]) -> None:
         self.sites += len(items)
-        for measurement, values in self.values.items():
+        for measurement, values in zip(self.measurements, self.values, strict=True):
             key, types = measurement.key, str if measurement.type == "text" else (int, float)
             values.update([value for item in items if isinstance(value := item.get(key), types)])
 
+    def merge(self, other: "_Tally") -> None:
+        self.sites += other.sites
+        for values, more in zip(self.values, other.values, strict=True):
+            values.update(more)
+
     def statistics(self) -> dict[str, Statistic]:
-        return {field.key: estimate(field, values, self.sites) for field, values in self.values.items()}
+        pairs = zip(self.measurements, self.values, strict=True)
+        return {field.key: estimate(field, values, self.sites) for field, values in pairs}
 
     def group(self, name: str, title: str | None = None) -> Group:
         return Group(name, title or name, self.sites, self.statistics())
 
 
 def summarize_items(
-    study: Study, items: Iterable[Mapping[str, Any]], dimensions: Sequence[Dimension] = DIMENSIONS
-) -> Summary:
-    measurements = counted(study)
-    whole = _Tally(measurements)
-    tallies: dict[Dimension, dict[Any, _Tally]] = {
-        dimension: defaultdict(lambda: _Tally(measurements)) for dimension in dimensions
-    }
+    study: Study, items: Iterable[Mapping[str, Any]], panel: Container[str] = ()
+) -> tuple[Summary, Summary]:
+    """Of all sites, and of those in `panel`, which has only `sites` and `statistics`.
+
+    Each item is counted once, among those that have its every dimension in common.
+    """
+    new_tally = partial(_Tally, counted(study))
+    cells: dict[tuple[Any, ...], _Tally] = defaultdict(new_tally)
     statuses: Counter[str] = Counter()
     hours: Counter[str] = Counter()
     remaining = iter(items)
     while batch := list(islice(remaining, ITEMS_A_BATCH)):
-        whole.add(batch)
         statuses.update([item["index_status"] for item in batch])
         hours.update([item["visited_at"][:13] for item in batch])
-        for dimension in dimensions:
-            for name, members in _split(batch, dimension).items():
-                tallies[dimension][name].add(members)
-    by = {dimension: _groups(dimension, tallies[dimension]) for dimension in dimensions}
-    return Summary(whole.sites, whole.statistics(), by, dict(statuses.most_common()), dict(sorted(hours.items())))
-
-
-def _split(items: Sequence[Mapping[str, Any]], dimension: Dimension) -> dict[Any, list[Mapping[str, Any]]]:
-    key = "lang" if dimension == "language" else dimension
-    parts = defaultdict(list)
-    for item in items:
-        value = item.get(key)
-        parts[rank_band(value) if dimension == "rank" and value is not None else value].append(item)
-    return parts
+        alike = defaultdict(list)
+        for item in batch:
+            band = None if item["rank"] is None else rank_band(item["rank"])
+            alike[item["domain"] in panel, item.get("lang"), item["country"], band].append(item)
+        for cell, members in alike.items():
+            cells[cell].add(members)
+    whole, fixed = new_tally(), new_tally()
+    parts: dict[Dimension, dict[Any, _Tally]] = {dimension: defaultdict(new_tally) for dimension in DIMENSIONS}
+    for (is_in_panel, *names), tally in cells.items():
+        groups = (parts[dimension][name] for dimension, name in zip(DIMENSIONS, names, strict=True))
+        for total in (whole, *groups, *[fixed] * is_in_panel):
+            total.merge(tally)
+    by = {dimension: _groups(dimension, tallies) for dimension, tallies in parts.items()}
+    return (
+        Summary(whole.sites, whole.statistics(), by, dict(statuses.most_common()), dict(sorted(hours.items()))),
+        Summary(fixed.sites, fixed.statistics(), {}, {}, {}),
+    )
 
 
 def _groups(dimension: Dimension, tallies: dict[Any, _Tally]) -> list[Group]:

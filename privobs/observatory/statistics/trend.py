@@ -15,7 +15,7 @@ from privobs.store.runs import Run, State, run_from_row
 from privobs.store.schema.core import runs
 from privobs.store.schema.history import reported_statistics
 from privobs.store.schema.observatory import study_runs
-from privobs.store.summaries import kept_summary, runs_sharing_sites, sites_in_all, unordered_items
+from privobs.store.summaries import WHOLE, kept_summary, runs_sharing_sites, sites_in_all, unordered_items
 
 MOST_RUNS = 24
 FINISHED = (
@@ -113,7 +113,7 @@ def _panel_summaries(database: Database, series: Sequence[Run]) -> dict[int, Sum
             continue
         if domains is None:
             domains = sites_in_all(database, list({each.checksum: each.id for each in members}.values()))
-        items = (item for item in unordered_items(database, run.id) if item["domain"] in domains)
-        summaries[run.id] = summarize_items(run.study, items, dimensions=())
+        whole, summaries[run.id] = summarize_items(run.study, unordered_items(database, run.id), domains)
+        keep(database, run, WHOLE, whole)
         keep(database, run, scope, summaries[run.id])
     return summaries
