@@ -22,7 +22,7 @@ LEAST: dict[str, float] = {  # a whole number here asks for one
     "DOWNLOAD_TIMEOUT": 0.001,
     "PRIVOBS_LEASE_SECONDS": 0.001,
     "PRIVOBS_OUTAGE_SECONDS": 0.0,
-    "PRIVOBS_OUTAGE_SITES": 1,
+    "PRIVOBS_OUTAGE_SITES": 0,
     "PRIVOBS_RENDER_SECONDS": 0.001,
     "PRIVOBS_RENDERS_AT_ONCE": 1,
     "PRIVOBS_SITE_SECONDS": 0.001,

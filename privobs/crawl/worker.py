@@ -11,12 +11,14 @@ from typing import Any, TypeVar
 
 from scrapy.crawler import Crawler
 
-from privobs.crawl.outage import OutageWatch
+from privobs.config import Config
+from privobs.crawl.outage import ANSWERED, OutageWatch, answers, deserves_retry
 from privobs.crawl.pace import Pace
 from privobs.errors import PrivobsError
+from privobs.sites.network import Network
 from privobs.store.database import Database
 from privobs.store.queue import Lease, SiteQueue
-from privobs.store.runs import Run, has_loaded_a_site
+from privobs.store.runs import Run, some_sites_with
 from privobs.studies.result import Result
 
 T = TypeVar("T")
@@ -26,6 +28,7 @@ logger = logging.getLogger(__name__)
 POLL_SECONDS = 0.5
 BATCH_SECONDS = 0.2
 RETRY_SECONDS = 2
+CONTROL_SITES = 3
 
 
 class Worker:
@@ -35,11 +38,12 @@ class Worker:
         self, crawler: Crawler, database: Database, run: Run, visit: Callable[[Lease], Awaitable[Result]]
     ) -> None:
         settings = crawler.settings
-        self.stats, self.database, self.run, self._visit = crawler.stats, database, run, visit
+        self.crawler, self.stats, self.database, self.run, self._visit = crawler, crawler.stats, database, run, visit
         self.queue = SiteQueue(database, run.id, settings.getfloat("PRIVOBS_LEASE_SECONDS"))
         self._pace = Pace(settings.getint("PRIVOBS_SITES_AT_ONCE"))
         self._quota = settings.getint("PRIVOBS_SITES_A_JOB") or sys.maxsize
-        self._outage = OutageWatch(settings.getint("PRIVOBS_OUTAGE_SITES"), settings.getfloat("PRIVOBS_OUTAGE_SECONDS"))
+        burst, pause = settings.getint("PRIVOBS_OUTAGE_SITES"), settings.getfloat("PRIVOBS_OUTAGE_SECONDS")
+        self._outage = OutageWatch(Network(Config.load(settings)), burst, pause, self._control)
         self._thread = ThreadPoolExecutor(1, "database")
         self._held: dict[str, Lease] = {}
         self._unstored: dict[Result, asyncio.Future[bool]] = {}
@@ -100,7 +104,8 @@ class Worker:
 
     async def _dispatch(self) -> None:
         while self._held or (self._quota and not await self.call(self.queue.is_empty)):
-            await self._sit_out_outage()
+            if self._outage.cause and not self._held:
+                await self._sit_out_outage()
             self._freed.clear()
             for lease in await self._claim():
                 self._quota -= 1
@@ -113,27 +118,35 @@ class Worker:
 
     async def _claim(self) -> list[Lease]:
         room = min(self._pace.width() - len(self._held), self._quota)
-        if room <= 0 or any(lease.is_suspect for lease in self._held.values()):
+        if room <= 0 or any(self._outage.cause or lease.is_suspect for lease in self._held.values()):
             return []
         leases = await self.call(self.queue.claim, room, list(self._held.values()))
         return leases if leases or self._held else await self.call(self.queue.claim_suspect)
 
     async def _sit_out_outage(self) -> None:
-        if seconds := self._outage.take_pause():
-            logger.warning("Many sites in a row cannot be reached. Pausing %g s, in case the fault is here.", seconds)
+        if seconds := await self._outage.next_pause():
+            logger.warning("Pausing %g s, since this machine may be offline: %s.", seconds, self._outage.cause)
             self.stats.inc_value("sites/outage_pauses")
             await asyncio.sleep(seconds)
-        elif self._outage.is_lasting and await self.call(has_loaded_a_site, self.database, self.run.id):
-            raise PrivobsError("This machine reaches no site any more. Check its network, DNS and proxy.")
+
+    async def _control(self) -> bool | None:
+        sites = await self.call(some_sites_with, self.database, self.run.id, ANSWERED, CONTROL_SITES)
+        for site in sites:
+            if await answers(self.crawler, self.run, site):
+                return True
+        return False if sites else None
 
     async def _work_on(self, lease: Lease) -> None:
         result = await self._visit(lease)
-        if self._outage.should_retry(lease, result.failure):
-            self.stats.inc_value("sites/postponed")
-            await self.call(self.queue.postpone, lease, RETRY_SECONDS)
-            self._free(lease)
-        else:
+        blameless = await self._outage.blameless(lease, result.failure)
+        if not blameless and not deserves_retry(lease, result.failure):
             self.offer(result)
+            return
+        self.stats.inc_value("sites/postponed")
+        await self.call(self.queue.postpone, lease, RETRY_SECONDS)
+        if blameless:
+            await self.call(self.queue.forgive, blameless)
+        self._free(lease)
 
     def _free(self, lease: Lease) -> None:
         self._held.pop(lease.site.domain, None)

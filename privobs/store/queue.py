@@ -100,6 +100,12 @@ class SiteQueue:
         """Puts a site that failed behind all that have not been tried."""
         self._change([lease], worker=None, due=self.database.clock + seconds, retries=run_sites.c.retries + 1)
 
+    def forgive(self, leases: Collection[Lease]) -> None:
+        """Gives sites their tries back, since the failures were not theirs."""
+        theirs = run_sites.c.position.in_([lease.position for lease in leases])
+        with self.database.write() as connection:
+            connection.execute(update(run_sites).where(self._in_run, theirs).values(retries=0))
+
     def finish(self, finished: Mapping[Lease, Result]) -> set[Lease]:
         """Stores results and marks their sites done in one transaction. Returns the leases that were still held."""
         done = self._held(finished).values(worker=None, due=None).returning(run_sites.c.position)

@@ -3,7 +3,8 @@
 import csv
 import hashlib
 import io
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import random
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
@@ -166,10 +167,12 @@ def status_counts(database: Database, run_id: int) -> dict[str, int]:
     return dict(sorted(counts, key=lambda pair: -pair[1]))
 
 
-def has_loaded_a_site(database: Database, run_id: int) -> bool:
-    query = select(results.c.id).where(results.c.run_id == run_id, results.c.index_status == Status.OK)
+def some_sites_with(database: Database, run_id: int, statuses: Collection[Status], count: int) -> list[Site]:
+    """Drawn at random from the first thousand, so that asking often troubles none of them much."""
+    query = select(results.c.domain).where(results.c.run_id == run_id, results.c.index_status.in_(statuses))
     with database.read() as connection:
-        return connection.scalar(query.limit(1)) is not None
+        domains = connection.scalars(query.limit(1000)).all()
+    return [Site(domain) for domain in random.sample(domains, min(count, len(domains)))]
 
 
 def end_run(database: Database, run_id: int, state: State) -> bool:
@@ -180,5 +183,6 @@ def end_run(database: Database, run_id: int, state: State) -> bool:
 
 
 def delete_run(database: Database, run_id: int) -> None:
+    """Its rows alone, for a run that came to nothing. `removal.remove_run` is for any other."""
     with database.write() as connection:
         connection.execute(delete(runs).where(runs.c.id == run_id))

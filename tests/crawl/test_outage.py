@@ -1,41 +1,81 @@
-from privobs.crawl.outage import OutageWatch
+import asyncio
+
+import pytest
+
+from privobs.config import Config
+from privobs.crawl.outage import OutageWatch, deserves_retry
+from privobs.demo.server import Reply
+from privobs.errors import PrivobsError
+from privobs.sites.network import Network
 from privobs.sites.site import Site
 from privobs.sites.status import Failure, Status
+from privobs.store.database import Database
 from privobs.store.queue import Lease
+from privobs.store.runs import status_counts
+from tests.support.crawling import ROOT, TITLES
 
 DOWN = Failure(Status.DNS_ERROR, "no such name")
 
 
-def fail(watch, times, retries=0):
-    return [watch.should_retry(Lease(0, Site("a.test"), retries, 0), DOWN) for _ in range(times)]
+def watching(control=None):
+    async def ask():
+        return control
+
+    return OutageWatch(Network(Config.load()), 5, 10, ask)
+
+
+def visit(watch, times, failure=DOWN, retries=0, domain="a.test"):
+    """How many sites each visit shows to be blameless."""
+    leases = [Lease(number, Site(domain), retries, 0) for number in range(times)]
+    return [len(asyncio.run(watch.blameless(lease, failure))) for lease in leases]
 
 
 def test_an_unreachable_site_gets_one_more_try_and_a_missing_page_none():
-    watch = OutageWatch(5, 10)
-    assert fail(watch, 1) + fail(watch, 1, retries=1) == [True, False]
-    assert not watch.should_retry(Lease(0, Site("a.test"), 0, 0), Failure(Status.HTTP_ERROR, "HTTP 404", 404))
+    assert [deserves_retry(Lease(0, Site("a.test"), retries, 0), DOWN) for retries in (0, 1)] == [True, False]
+    assert not deserves_retry(Lease(0, Site("a.test"), 0, 0), Failure(Status.HTTP_ERROR, "HTTP 404", 404))
 
 
-def test_bursts_pause_longer_each_time_but_only_three_times():
-    watch, pauses = OutageWatch(5, 10), []
-    for _ in range(4):
-        assert not watch.is_lasting
-        fail(watch, 5)
-        pauses.append(watch.take_pause())
-    assert (pauses, watch.is_lasting) == ([10, 30, 90, 0], True)
-
-
-def test_in_an_outage_a_site_is_not_charged_with_its_second_failure():
-    watch = OutageWatch(5, 10)
-    fail(watch, 5)
-    watch.take_pause()
-    assert fail(watch, 1, retries=1) + fail(watch, 1, retries=3) == [True, False]
+def test_a_burst_blames_no_site_pauses_three_times_and_then_stops_the_work():
+    watch = watching()
+    assert visit(watch, 5) == [0, 0, 0, 0, 5]
+    assert visit(watch, 1, retries=1) == [1]
+    assert [asyncio.run(watch.next_pause()) for _ in range(3)] == [10, 30, 90]
+    with pytest.raises(PrivobsError, match="offline"):
+        asyncio.run(watch.next_pause())
 
 
 def test_dead_sites_among_live_ones_or_on_their_second_try_are_no_outage():
-    watch = OutageWatch(5, 10)
-    fail(watch, 4)
-    watch.should_retry(Lease(0, Site("a.test"), 0, 0), None)
-    fail(watch, 4)
-    fail(watch, 50, retries=1)
-    assert watch.take_pause() == 0
+    watch = watching()
+    blameless = visit(watch, 4) + visit(watch, 1, None) + visit(watch, 4) + visit(watch, 50, retries=1)
+    assert not any(blameless + visit(watch, 50, domain="a.invalid"))
+
+
+def test_any_number_of_dead_sites_is_no_outage_while_an_earlier_site_still_answers():
+    assert not any(visit(watching(control=True), 50))
+
+
+def test_an_excluded_site_does_not_show_that_the_network_works():
+    watch = watching()
+    assert any(visit(watch, 4) + visit(watch, 1, Failure(Status.EXCLUDED, "asked")) + visit(watch, 1))
+
+
+def test_a_dead_resolver_stops_even_a_short_run_and_dead_names_finish_once_it_works(privobs, config, monkeypatch):
+    monkeypatch.delenv("PRIVOBS_CONNECT_TO")
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    monkeypatch.setenv("STUB_RESOLVER", "dead")
+    done = privobs("crawl", TITLES.with_name("offline_study.py"), "--domains", "gone.test,lame.test", check=False)
+    assert (done.returncode, status_counts(Database(config), 1)) == (1, {})
+    assert "its resolver does not answer" in done.stderr
+    assert "privobs resume 1" in privobs("runs").stdout
+    monkeypatch.setenv("STUB_RESOLVER", "working")
+    privobs("resume")
+    assert status_counts(Database(config), 1) == {"DNS_ERROR": 2}
+
+
+def test_a_run_on_which_no_connection_ever_holds_stops_with_no_site_blamed(web, privobs, config, monkeypatch):
+    web.fallback = Reply(fault="reset")
+    monkeypatch.setenv("PATH", "")  # no browser gets a turn
+    quick = ("-s", "PRIVOBS_OUTAGE_SITES=3", "-s", "PRIVOBS_OUTAGE_SECONDS=0", "-s", "DOWNLOAD_DELAY=0")
+    done = privobs("crawl", TITLES, "--domains", "a.test,b.test,c.test,d.test", *quick, check=False)
+    assert (done.returncode, status_counts(Database(config), 1)) == (1, {})
+    assert "privobs resume 1" in done.stderr
