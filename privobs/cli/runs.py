@@ -1,4 +1,4 @@
-"""`privobs studies`, `privobs runs` and `privobs explain`."""
+"""`privobs studies`, `privobs runs`, `privobs delete` and `privobs explain`."""
 
 from typing import Annotated
 
@@ -34,23 +34,55 @@ def runs(limit: Annotated[int, typer.Option(min=1, help="How many, newest first.
     from privobs.cli._terminal import print_table
     from privobs.store.results import count_results
     from privobs.store.runs import State, list_runs
+    from privobs.store.workers import interruption
 
     database = open_database()
+    listed = list_runs(database, limit=limit)
+    advice = {run.id: text for run in listed if (text := interruption(database, run))}
     rows = [
         (
             run.id,
             run.study.name,
-            run.state,
+            "interrupted" if run.id in advice else run.state,
             f"{run.size if run.state is State.DONE else count_results(database, run.id):,} of {run.size:,}",
             run.created_at,
             run.source[:60] + "…" * (len(run.source) > 60),
         )
-        for run in list_runs(database, limit=limit)
+        for run in listed
     ]
     if rows:
         print_table(["Run", "Study", "State", "Sites", "Started", "List"], rows)
     else:
         print(f"There is no run in {database} yet. Start one with `privobs crawl`.")
+    if advice:
+        print("", *advice.values(), sep="\n")
+
+
+@app.command(rich_help_panel=CRAWL)
+def delete(
+    run: Annotated[str, typer.Argument(help="A run's id, or `latest`.")],
+    keep_history: Annotated[
+        bool, typer.Option("--keep-history", help="Keep the versions and changes of documents that it saw.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+) -> None:
+    """Delete a run or an import, with its results, its evidence and its part in the history of documents."""
+    from privobs.store.removal import check_not_live, remove_run, sites_with_history_from
+    from privobs.store.results import count_results
+    from privobs.store.runs import find_run
+
+    database = open_database()
+    check_not_live(database, found := find_run(database, run))
+    began = f"{found.created_at:%Y-%m-%d %H:%M} UTC"
+    print(f"Run {found.id} of {found.study.name}, begun {began}. Results: {count_results(database, found.id):,}.")
+    if not keep_history and (sites := len(sites_with_history_from(database, found.id))):
+        print(
+            f"The history of {sites:,} site{'s' * (sites > 1)} becomes what the other runs saw. "
+            "Versions that only this run saw are lost, unless you give --keep-history."
+        )
+    if yes or typer.confirm("Delete it for good?"):
+        freed = remove_run(database, found.id, keep_history=keep_history)
+        print(f"Deleted run {found.id}. Files of evidence freed: {freed:,}.")
 
 
 @app.command(rich_help_panel=READ)

@@ -20,9 +20,8 @@ from sqlalchemy.exc import DBAPIError
 
 from privobs import __version__
 from privobs.store.lasting import LASTING_SETTINGS
-from privobs.store.workers import BROWSERS, record_worker
+from privobs.store.workers import BROWSERS, SIGN_OF_LIFE_SECONDS, record_worker
 
-SIGN_OF_LIFE_SECONDS = 15
 LIBRARIES = ("scrapy", "playwright", "scrapy-playwright")
 CODE = ("privobs", "privobs.middlewares", "privobs.pipelines", "privobs.spiders")
 DATA = {"keyword lists": "privobs.keyword_lists", "model": "privobs.models"}

@@ -1,9 +1,11 @@
 """Runs that are computed from another run's evidence, with no crawl. The original stays as it was."""
 
+import time
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from itertools import islice
 from typing import Any
+from uuid import uuid4
 
 from sqlalchemy import update
 
@@ -14,6 +16,7 @@ from privobs.store.database import Database
 from privobs.store.results import TRAIL, StoredResult, insert_results, result_evidence, run_results
 from privobs.store.runs import Run, State, create_run, delete_run, end_run, find_run
 from privobs.store.schema.core import run_sites
+from privobs.store.workers import SIGN_OF_LIFE_SECONDS, record_worker
 from privobs.studies.result import Result
 
 RESULTS_A_TRANSACTION = 20
@@ -62,11 +65,14 @@ def derive_run(
 
 def fill_run(database: Database, run: Run, results: Iterable[Result]) -> Run:
     """Completes a new run with results that need no crawl. If they fail, the run is removed."""
-    remaining = iter(results)
+    remaining, worker, sign_due = iter(results), uuid4().hex, 0.0
     try:
         with database.write() as connection:
             connection.execute(update(run_sites).where(run_sites.c.run_id == run.id).values(due=None))
         while batch := list(islice(remaining, RESULTS_A_TRANSACTION)):
+            if time.monotonic() > sign_due:
+                record_worker(database, worker, run.id, {}, None)
+                sign_due = time.monotonic() + SIGN_OF_LIFE_SECONDS
             with database.write() as connection:
                 insert_results(database, connection, run.id, batch)
     except BaseException:

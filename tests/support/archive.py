@@ -62,9 +62,9 @@ def with_document(domain, html, kind="privacy", url=None, markdown=None, extract
     return result
 
 
-def command(*words):
+def command(*words, stdin=None):
     """What it prints to standard output. A PrivobsError is raised."""
-    done = CliRunner().invoke(build(), [str(word) for word in words], catch_exceptions=False, env={"COLUMNS": "200"})
+    done = CliRunner().invoke(build(), list(map(str, words)), stdin, catch_exceptions=False, env={"COLUMNS": "200"})
     assert done.exit_code == 0, done.output
     return done.stdout
 

@@ -121,7 +121,7 @@ evidence = Table(
     metadata,
     Column("result_id", BigId, ForeignKey("results.id", ondelete="CASCADE"), primary_key=True),
     Column("name", Text, primary_key=True),
-    Column("digest", ForeignKey("blobs.digest"), nullable=False),
+    Column("digest", ForeignKey("blobs.digest"), nullable=False, index=True),
     Column("media_type", Text, nullable=False),
     Column("url", Text),
 )

@@ -15,8 +15,8 @@ documents = Table(
     Column("version", Integer, nullable=False),
     Column("url", Text, nullable=False),
     Column("seen_at", Moment, nullable=False),
-    Column("digest", ForeignKey("blobs.digest"), nullable=False),
-    Column("page_digest", ForeignKey("blobs.digest"), nullable=False),
+    Column("digest", ForeignKey("blobs.digest"), nullable=False, index=True),
+    Column("page_digest", ForeignKey("blobs.digest"), nullable=False, index=True),
     Column("page_type", Text, nullable=False),
     Column("extractor", Text, nullable=False),
     Column("missing", Boolean, nullable=False),
@@ -25,7 +25,7 @@ documents = Table(
     Index(None, "id", "kind"),  # so that filtering changes by kind reads no wide row
 )
 
-# A wording, as it was first seen. History outlasts the runs that it came from.
+# A wording, as it was first seen. It can outlast the run that it came from.
 versions = Table(
     "versions",
     metadata,
@@ -36,11 +36,12 @@ versions = Table(
     Column("seen_at", Moment, nullable=False),
     Column("url", Text, nullable=False),
     Column("lang", Text),
-    Column("digest", ForeignKey("blobs.digest"), nullable=False),
+    Column("digest", ForeignKey("blobs.digest"), nullable=False, index=True),
     Column("extractor", Text, nullable=False),
     Column("indexed", Boolean, nullable=False),
     UniqueConstraint("document_id", "number"),
     Index("ix_versions_unindexed", "id", sqlite_where=text("indexed = 0"), postgresql_where=text("NOT indexed")),
+    sqlite_autoincrement=True,  # the search index still has the ids of deleted versions
 )
 
 changes = Table(

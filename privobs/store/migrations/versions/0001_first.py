@@ -113,6 +113,8 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_documents")),
         sa.UniqueConstraint("domain", "kind", name=op.f("uq_documents_domain_kind")),
     )
+    op.create_index(op.f("ix_documents_digest"), "documents", ["digest"], unique=False)
+    op.create_index(op.f("ix_documents_page_digest"), "documents", ["page_digest"], unique=False)
     op.create_index(op.f("ix_documents_id_kind"), "documents", ["id", "kind"], unique=False)
     op.create_table(
         "jobs",
@@ -283,6 +285,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["result_id"], ["results.id"], name=op.f("fk_evidence_result_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("result_id", "name", name=op.f("pk_evidence")),
     )
+    op.create_index(op.f("ix_evidence_digest"), "evidence", ["digest"], unique=False)
     op.create_table(
         "study_runs",
         sa.Column("run_id", sa.Integer(), nullable=False),
@@ -317,7 +320,9 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_versions_run_id"), ondelete="SET NULL"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_versions")),
         sa.UniqueConstraint("document_id", "number", name=op.f("uq_versions_document_id_number")),
+        sqlite_autoincrement=True,
     )
+    op.create_index(op.f("ix_versions_digest"), "versions", ["digest"], unique=False)
     op.create_index(op.f("ix_versions_run_id"), "versions", ["run_id"], unique=False)
     op.create_index(
         "ix_versions_unindexed",
