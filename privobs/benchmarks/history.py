@@ -33,6 +33,7 @@ QUERIES = {
     "absent_word": "nowhere",
     "phrase": '"third parties"',
     "rare_phrase": f'"{VOCABULARY[300]} {VOCABULARY[400]}"',
+    "rare_phrase_of_common_words": '"your personal data to third parties"',
     "prefix": f"{VOCABULARY[2000][:4]}*",
     "exclusion": f"cookies {VOCABULARY[200]} -{VOCABULARY[30]}",
 }

@@ -9,9 +9,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 from typing import Any, NamedTuple
+from zlib import crc32
 
-from sqlalchemy import Connection, Row, Select, column, func, insert, select, table, text, update
+from sqlalchemy import ColumnElement, Connection, Row, Select, column, func, insert, select, table, text, update
 
 from privobs.errors import PrivobsError
 from privobs.languages import words
@@ -39,6 +41,7 @@ SHORTEST_PREFIX = 3
 LONGEST_WORD = 100
 PASSAGE_WORDS = 2000
 POSITIONS_A_WORD = 255
+PAIR_MARKS = 16_384
 RARE = 200  # passages
 SNIPPET_WORDS = 12
 
@@ -115,8 +118,20 @@ def _insert(database: Database, connection: Connection, texts: dict[int, list[st
             insert(search_index), [{"rowid": id_, "words": " ".join(all_)} for id_, all_ in texts.items()]
         )
         return
-    passages = [{"rowid": id_, "words": " ".join(part)} for id_, all_ in texts.items() for part in _passages(all_)]
-    connection.execute(text("INSERT INTO search_index VALUES (:rowid, to_tsvector('simple', :words))"), passages)
+    passages = [
+        {"rowid": id_, "words": " ".join(part), "pairs": " ".join(_pairs(part))}
+        for id_, all_ in texts.items()
+        for part in _passages(all_)
+    ]
+    vector = "to_tsvector('simple', :words) || CAST(:pairs AS tsvector)"
+    connection.execute(text(f"INSERT INTO search_index VALUES (:rowid, {vector})"), passages)
+
+
+def _pairs(run: Sequence[str]) -> set[str]:
+    """A mark for each two neighbours, which no word can equal. PostgreSQL's index has no positions, so without them a
+    phrase would be tried on every passage that has its words anywhere.
+    """
+    return {f"_{crc32(f'{first} {second}'.encode()) % PAIR_MARKS:x}" for first, second in pairwise(run)}
 
 
 def _passages(all_: list[str]) -> list[list[str]]:
@@ -182,7 +197,9 @@ def _with_tsvector(connection: Connection, query: Select[Any], terms: Sequence[T
     connection.execute(text("SET LOCAL enable_seqscan = off"))
     for term in terms:
         phrase = " <-> ".join(f"'{word}'" for word in term.words) + ":*" * term.is_prefix
-        matches = search_index.c.words.bool_op("@@")(func.to_tsquery("simple", phrase))
+        pairs = " & ".join(_pairs(term.words[: len(term.words) - term.is_prefix]))
+        wanted: ColumnElement[Any] = func.to_tsquery("simple", phrase)
+        matches = search_index.c.words.bool_op("@@")(wanted.op("&&")(func.tsquery(pairs)) if pairs else wanted)
         having = select(search_index.c.rowid).where(matches)
         ids = connection.scalars(having.limit(RARE)).all()
         occurs = (

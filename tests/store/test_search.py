@@ -29,6 +29,7 @@ def test_both_engines_find_the_same(database, monkeypatch, rare):
         'fernway -"personal data"': ["t.test"],
         '"supervisory authority" erase': ["en.test"],
         '"authority supervisory"': [],
+        '"sell the ledg*"': ["long.test"],
         "loschung BÜCHER": ["de.test"],
         "personenbez*": ["de.test"],
         "personenbez": [],
