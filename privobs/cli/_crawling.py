@@ -20,6 +20,7 @@ from privobs.store.database import Database
 from privobs.store.lasting import lasting_arguments, lasting_settings
 from privobs.store.results import count_results
 from privobs.store.runs import Run, State, create_run, delete_run, find_run, list_runs
+from privobs.store.study_runs import find_study_run
 from privobs.studies.catalog import find_study
 from privobs.studies.declaration import Study
 
@@ -65,13 +66,16 @@ class Crawl:
     def find(self, reference: str | None) -> Run:
         if reference:
             return find_run(self.database, reference)
-        unfinished = [run for run in list_runs(self.database, state=State.OPEN) if not run.derived_from]
-        return unfinished[0] if unfinished else find_run(self.database, "latest")
+        for run in list_runs(self.database, state=State.OPEN):
+            if not run.derived_from and not find_study_run(self.database, run.id):
+                return run
+        return find_run(self.database, "latest")
 
     def finish(self, run: Run) -> None:
         if run.state not in (State.OPEN, State.DONE):
             raise PrivobsError(f"Run {run.id} has ended as {run.state}. Start a new one with `privobs crawl`.")
         if run.state is State.OPEN:
+            self._check_may_run_here(run)
             try:
                 self._supervise(run)
             except KeyboardInterrupt:
@@ -84,6 +88,14 @@ class Crawl:
             print(f"Exported to {self.output}")
         else:
             print(f"Export with `privobs export {run.id} -o results.csv`; `privobs explain DOMAIN` says why.")
+
+    def _check_may_run_here(self, run: Run) -> None:
+        scheduled = find_study_run(self.database, run.id)
+        if scheduled and (scheduled.spec.node or scheduled.spec.location or scheduled.spec.outside):
+            raise PrivobsError(
+                f"Run {run.id} belongs to the study {scheduled.spec.name!r}, which says where or how it runs. "
+                "`privobs scheduler` goes on with it."
+            )
 
     def _launch(self, run: Run) -> LocalJob:
         log = self.config.data_dir / "logs" / f"run-{run.id}-{time.time_ns()}.log"

@@ -117,10 +117,7 @@ def _entries(document: dict[str, Any], section: str, earlier: dict[str, Any]) ->
 
 def _domain_set(name: str, entry: dict[str, Any], folder: Path) -> DomainSetSpec:
     pinned, subject = entry.pop("pinned", False), f"The domain set {name!r}"
-    try:
-        definition = parse_domain_set(_located(entry, folder))
-    except PrivobsError as error:
-        raise PrivobsError(str(error).replace("The domain set", subject, 1)) from None
+    definition = parse_domain_set(_located(entry, folder), subject)
     return parse_spec(DomainSetSpec, {"name": name, "definition": definition, "pinned": pinned}, subject)
 
 

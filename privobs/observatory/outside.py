@@ -100,7 +100,10 @@ class OutsideJob:
                 if time.monotonic() > deadline:
                     raise PrivobsError(f"The program ran past its time limit of {self.program.minutes:g} minutes.")
         if process.returncode == warden.CANNOT_RUN:
-            raise PrivobsError(f"The program {command[0]!r}, or one that it calls, cannot be run on the node.")
+            raise PrivobsError(
+                f"The program {command[0]!r}, or one that it calls, cannot be run on the node. "
+                "It starts in a folder of its own, so give full paths."
+            )
         if process.returncode:
             raise PrivobsError(f"The program ended with status {process.returncode}.")
         return True

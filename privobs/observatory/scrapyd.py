@@ -65,7 +65,8 @@ class Scrapyd:
         try:
             answer = dict(response.json())
         except (ValueError, TypeError):
-            raise NodeError(f"{self.node.url} is no scrapyd: {path} gave HTTP {response.status_code}.") from None
+            gave = f"{path} gave HTTP {response.status_code}"
+            raise NodeError(f"{self.node.url} is no scrapyd: {gave}. Check the address and port.") from None
         if answer.get("status") != "ok":  # errors come with HTTP 200
             last_line = str(answer.get("message")).strip().rpartition("\n")[2]
             raise NodeError(f"{self.node.url} refused: {last_line[:300]!r}.")

@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from privobs.errors import PrivobsError
+from privobs.sites.mistakes import invalid
 
 CruxRank = Literal[1_000, 5_000, 10_000, 50_000, 100_000, 500_000, 1_000_000]
 CRUX_RANKS = list(get_args(CruxRank))
@@ -24,11 +24,23 @@ CRUX_RANKS = list(get_args(CruxRank))
 def _country(code: object) -> object:
     """YAML reads Norway's `no` as false."""
     code = "NO" if code is False else code
-    return code.strip().upper() if isinstance(code, str) else code
+    if not isinstance(code, str) or not re.fullmatch("[A-Za-z]{2}", code := code.strip()):
+        raise ValueError("write a country's two-letter code, like DE")
+    return code.upper()
 
 
 def _month(month: object) -> str:
-    return re.sub(r"^(\d{4})(\d\d)$", r"\1-\2", str(month))
+    if not (parts := re.fullmatch(r"(20[0-9]{2})-?(0[1-9]|1[0-2])", str(month))):
+        raise ValueError("write it like 2026-10")
+    return "-".join(parts.groups())
+
+
+def _day(day: object) -> datetime.date:
+    """pydantic would take 20261031 for a count of seconds."""
+    try:
+        return datetime.date.fromisoformat(str(day))
+    except ValueError:
+        raise ValueError("write it like 2026-10-31") from None
 
 
 Country = Annotated[str, Field(pattern=r"^[A-Z]{2}$"), BeforeValidator(_country)]
@@ -65,7 +77,7 @@ class TrancoSet(Declaration):
 
     kind: Literal["tranco"] = "tranco"
     id: str | None = Field(default=None, pattern=r"^[A-Za-z0-9]{1,16}$")
-    date: datetime.date | None = None
+    date: Annotated[datetime.date, BeforeValidator(_day)] | None = None
     top: int = Field(default=1_000_000, ge=1, le=1_000_000)
 
     @model_validator(mode="after")
@@ -100,10 +112,9 @@ DomainSet = Annotated[StaticSet | FileSet | UrlSet | TrancoSet | CruxSet | Sampl
 _DOMAIN_SET: TypeAdapter[DomainSet] = TypeAdapter(DomainSet)
 
 
-def parse_domain_set(data: object) -> DomainSet:
+def parse_domain_set(data: object, subject: str = "The domain set") -> DomainSet:
     """From YAML's or JSON's plain data; `model_dump(mode="json")` is the way back."""
     try:
         return _DOMAIN_SET.validate_python(data)
     except ValidationError as error:
-        problems = (f"{'.'.join(map(str, each['loc'])) or 'kind'}: {each['msg']}" for each in error.errors()[:5])
-        raise PrivobsError(f"The domain set is not valid. {'; '.join(problems)}.") from None
+        raise invalid(subject, error) from None

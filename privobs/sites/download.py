@@ -4,9 +4,11 @@ import asyncio
 import os
 import socket
 import tempfile
+import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin, urlsplit
@@ -29,6 +31,7 @@ MAX_SECONDS = 600.0
 MAX_REDIRECTS = 10
 CONNECT_SECONDS = 3
 SILENCE_SECONDS = 30
+WAITS_SECONDS = (1, 3)  # Tranco limits how often it is asked, and several studies may be due at once
 
 
 class DownloadError(PrivobsError):
@@ -70,16 +73,21 @@ def download(
 
 def _transfer(adapter: "_GuardedAdapter", url: str, file: Path, max_bytes: int) -> None:
     """Follows redirects itself, since a `Session` reads their bodies without a limit."""
-    address = url
-    for _ in range(MAX_REDIRECTS + 1):
+    address, redirects, waits = url, 0, list(WAITS_SECONDS)
+    while redirects <= MAX_REDIRECTS:
         if urlsplit(address).scheme not in ("http", "https"):
             raise DownloadError(url, "only HTTP and HTTPS addresses are followed")
         with adapter.get(address) as response:
             if response.is_redirect:
-                address = urljoin(address, response.headers["location"])
+                address, redirects = urljoin(address, response.headers["location"]), redirects + 1
+                continue
+            if response.status_code == HTTPStatus.TOO_MANY_REQUESTS and waits:
+                time.sleep(waits.pop(0))
                 continue
             if response.status_code != 200:
-                raise DownloadError(url, f"the server answers {response.status_code}", response.status_code)
+                status = response.status_code
+                advice = "Try again later" if status >= 500 or status == 429 else "Check the address"
+                raise DownloadError(url, f"the server answers {status}. {advice}", status)
             with file.open("wb") as body:
                 for piece in response.iter_content(1 << 16):
                     body.write(piece)

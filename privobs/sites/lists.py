@@ -18,6 +18,7 @@ from privobs.sites.tables import HEAD_ROWS, Row, Table, open_tables
 logger = logging.getLogger(__name__)
 
 FILE_NAME = re.compile(r".*\.(txt|[ct]sv|xlsx?|ods|gz|zip|list|dat|jsonl?)", re.IGNORECASE)
+LIST_ON_THE_WEB = re.compile(rf"https?://[^/\s,;]+/(?=[^\s,;]*$){FILE_NAME.pattern}(\?.*)?", re.IGNORECASE)
 LOCAL_SUFFIXES = {"test", "example", "invalid", "localhost", "local", "internal", "lan"}
 
 
@@ -61,6 +62,11 @@ class SiteList:
         self, source: str | Path | list[str], on_invalid: OnInvalid = log_invalid, name: str | None = None
     ) -> None:
         if isinstance(source, str):
+            if LIST_ON_THE_WEB.fullmatch(source.strip()):
+                raise PrivobsError(
+                    "This is the address of a file, not a site. Download the list and give its path, or name it in "
+                    "a domain set of the kind `url`."
+                )
             source = _file_named(source.strip()) or _entries(source)
         self.path = source if isinstance(source, Path) else None
         self._given = source if isinstance(source, list) else []

@@ -51,7 +51,10 @@ def sample(
     def stratum_of(site: Site) -> Stratum:
         for field in by:
             if getattr(site, field) is None:
-                raise PrivobsError(f"The sample is stratified by {field}, but {site.domain} has no {field}.")
+                raise PrivobsError(
+                    f"The sample is stratified by {field}, but {site.domain} has no {field}. "
+                    f"Give every site one, in a column headed `{field}`."
+                )
         return Stratum(
             site.country or "" if "country" in by else "",
             bisect_left(rank_buckets, site.rank or 0) if "rank" in by else 0,

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, date, datetime
 from pathlib import Path
 
@@ -15,6 +16,7 @@ TRANCO = "https://tranco-list.eu"
 CRUX = "https://raw.githubusercontent.com/zakird/crux-top-lists/main/data"
 TRANCO_ID = r"[A-Za-z0-9]{1,16}"
 MONTHS_BACK = 12
+NO_SUCH_DAY = "Tranco has no list of that day. Choose another date, or give the list's id."
 
 
 def cache_folder(config: Config) -> Path:
@@ -43,7 +45,8 @@ def tranco_id(day: date | None, config: Config) -> str:
     """The id of that day's list, or of the newest."""
     url = f"{TRANCO}/api/lists/date/{day or 'latest'}"
     if day:
-        return _read_id(_once(url, f"tranco-{day}.json", config, _read_id), url)
+        with _if_missing(NO_SUCH_DAY):
+            return _read_id(_once(url, f"tranco-{day}.json", config, _read_id), url)
     with download(url, cache_folder(config), config) as file:
         return _read_id(file, url)
 
@@ -54,12 +57,23 @@ def _read_id(file: Path, url: str) -> str:
         if answer.get("available", True) and re.fullmatch(TRANCO_ID, answer["list_id"]):
             return str(answer["list_id"])
     except (ValueError, KeyError, TypeError, AttributeError):
-        pass
-    raise DownloadError(url, "Tranco has no list of that day. Choose another date, or give the list's id")
+        raise DownloadError(url, "the answer names no list. Try again later") from None
+    raise PrivobsError(NO_SUCH_DAY)
 
 
 def tranco_file(list_id: str, top: int, config: Config) -> Path:
-    return _once(f"{TRANCO}/download/{list_id}/{top}", f"tranco-{list_id}-{top}.csv", config)
+    with _if_missing(f"Tranco has no list {list_id}. Check the id, in which capitals matter."):
+        return _once(f"{TRANCO}/download/{list_id}/{top}", f"tranco-{list_id}-{top}.csv", config)
+
+
+@contextmanager
+def _if_missing(message: str) -> Iterator[None]:
+    try:
+        yield
+    except DownloadError as error:
+        if error.status == 404:
+            raise PrivobsError(message) from None
+        raise
 
 
 def crux_files(countries: Sequence[str], month: str | None, config: Config) -> tuple[str, list[Path]]:

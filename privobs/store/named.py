@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, Select, Table, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from privobs.errors import NotFoundError, PrivobsError
+from privobs.sites.mistakes import invalid
 from privobs.store.runs import LARGEST_ID
 from privobs.studies.result import storable
 
@@ -37,11 +38,7 @@ def parse_spec(kind: type[S], data: object, subject: str) -> S:
     try:
         return kind.model_validate(data)
     except ValidationError as error:
-        problems = (
-            ": ".join(filter(None, (".".join(map(str, each["loc"])), each["msg"].removeprefix("Value error, "))))
-            for each in error.errors()[:5]
-        )
-        raise PrivobsError(f"{subject} is not valid. {'; '.join(problems)}.") from None
+        raise invalid(subject, error) from None
 
 
 @dataclass(frozen=True)

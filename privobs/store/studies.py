@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 from sqlalchemy import Connection, Row, delete, select
 
 from privobs.errors import PrivobsError
+from privobs.policies.extraction import Extractor
 from privobs.store.cron import next_times
 from privobs.store.database import Database
 from privobs.store.domain_sets import SETS
@@ -38,6 +39,14 @@ class Settings(Spec):
     REDIRECT_MAX_TIMES: int | None = Field(default=None, ge=0, le=100)
     ROBOTSTXT_OBEY: bool | None = None
     USER_AGENT: Line | None = None
+
+    @field_validator("EXTRACTOR")
+    @classmethod
+    def _is_known(cls, name: str | None) -> str | None:
+        """Whether it is installed is for each node to say."""
+        if name is not None and name.lower() not in set(Extractor):
+            raise ValueError(f"write {' or '.join(Extractor)}")
+        return name
 
 
 def _words(command: object) -> object:

@@ -11,9 +11,11 @@ import pytest
 
 from privobs.demo.server import Reply
 from privobs.store.database import Database
+from privobs.store.queue import SiteQueue
 from privobs.store.results import count_results, run_results
 from privobs.store.runs import State, find_run
 from tests.support.crawling import BIN, ROOT, TITLES, scrapy_crawl
+from tests.support.nodes import eventually
 
 QUICK = ("-s", "PRIVOBS_LEASE_SECONDS=2", "-s", "DOWNLOAD_DELAY=0")
 DOMAINS = [f"site-{number}.test" for number in range(60)]
@@ -135,3 +137,11 @@ def test_a_bad_start_is_one_clear_line_and_leaves_an_earlier_output_whole(tmp_pa
     assert message in done.stderr.splitlines()[-1]
     assert "Traceback" not in done.stderr
     assert (tmp_path / "out.jsonl").read_text() == "precious"
+
+
+def test_a_worker_leases_only_the_sites_that_it_has_room_for(web, config):
+    web.fallback, database = Reply(fault="hang"), Database(config)
+    with start("-s", "PRIVOBS_SITES_AT_ONCE=4", "-s", "PRIVOBS_LEASE_SECONDS=1000") as crawl:
+        eventually(lambda: len({request.host for request in web.requests}) >= 4)
+        crawl.kill()
+    assert len(SiteQueue(database, 1, 30).claim(100)) == len(DOMAINS) - 4

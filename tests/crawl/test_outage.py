@@ -12,6 +12,7 @@ from privobs.sites.status import Failure, Status
 from privobs.store.database import Database
 from privobs.store.queue import Lease
 from privobs.store.runs import status_counts
+from tests.support.archive import command
 from tests.support.crawling import ROOT, TITLES
 
 DOWN = Failure(Status.DNS_ERROR, "no such name")
@@ -66,7 +67,7 @@ def test_a_dead_resolver_stops_even_a_short_run_and_dead_names_finish_once_it_wo
     done = privobs("crawl", TITLES.with_name("offline_study.py"), "--domains", "gone.test,lame.test", check=False)
     assert (done.returncode, status_counts(Database(config), 1)) == (1, {})
     assert "its resolver does not answer" in done.stderr
-    assert "privobs resume 1" in privobs("runs").stdout
+    assert "privobs resume 1" in command("runs")
     monkeypatch.setenv("STUB_RESOLVER", "working")
     privobs("resume")
     assert status_counts(Database(config), 1) == {"DNS_ERROR": 2}

@@ -19,6 +19,7 @@ from privobs.store.schema.core import runs
 from privobs.store.schema.observatory import scheduled_studies, study_runs
 from privobs.store.studies import StudySpec, find_scheduled_study
 from privobs.store.study_runs import find_study_run
+from tests.support.archive import command
 from tests.support.nodes import ScriptedNode, begin, define, eventually
 
 
@@ -152,6 +153,12 @@ def test_with_no_node_a_study_runs_in_local_processes(web, privobs, tmp_path):
     assert str(tmp_path) not in manifest
     assert json.loads(manifest)["health"]["statuses"] == {"OK": 1}
     assert not list((tmp_path / "data" / "logs").iterdir())
+
+
+def test_resume_does_not_run_here_what_must_run_elsewhere(config):
+    begin(Database(config), config, location="EU")
+    with pytest.raises(PrivobsError, match="`privobs scheduler` goes on"):
+        command("resume")
 
 
 def test_waiting_for_a_run_ends_when_its_jobs_keep_failing(config, monkeypatch):

@@ -112,6 +112,12 @@ def test_a_mistyped_file_name_is_not_crawled(name):
         SiteList(name)
 
 
+@pytest.mark.parametrize("address", ["https://lab.test/top-1m.csv.zip", "http://lab.test/a/sites.txt?key=1"])
+def test_the_address_of_a_list_is_not_crawled_as_its_host(address):
+    with pytest.raises(PrivobsError, match="Download the list"):
+        SiteList(address)
+
+
 @pytest.mark.parametrize("content", ["", "# none\n", "rank,domain\n"])
 def test_an_empty_list_is_an_error(saved, content):
     with pytest.raises(PrivobsError, match="holds no site"):

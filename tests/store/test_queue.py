@@ -31,6 +31,17 @@ def test_a_run_keeps_its_list_in_order_with_rank_and_country(database):
     assert (run.size, run.study, find_run(database, "LATEST")) == (2, STUDY, run)
 
 
+def test_a_long_list_is_stored_while_it_is_still_being_read(database, monkeypatch):
+    monkeypatch.setattr("privobs.store.runs.SITES_A_TRANSACTION", 10)
+    stored = []
+
+    def sites():
+        yield from (Site(f"{n}.test") for n in range(25))
+        stored.extend(listed_sites(database, 1))
+
+    assert (create_run(database, STUDY, sites(), "a test").size, len(stored)) == (25, 20)
+
+
 def test_a_list_that_fails_halfway_leaves_no_run(database):
     def sites():
         yield Site("a.test")

@@ -2,6 +2,7 @@
 
 import os
 
+from privobs.crawl import worker
 from privobs.sites import network
 from tests.support import titles_study
 
@@ -12,7 +13,7 @@ async def look_up(host):
     raise network.NameNotResolvedError(host, temporary=is_failure)
 
 
-network._look_up = look_up
+network._look_up, worker.RETRY_SECONDS = look_up, 0
 
 
 class OfflineSpider(titles_study.TitlesSpider):
