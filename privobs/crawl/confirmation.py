@@ -1,4 +1,4 @@
-"""Fetching a document again before it is taken to have changed, since a page can arrive half rendered."""
+"""Fetching a document again before its wording is believed, since a page can arrive half rendered."""
 
 from collections.abc import Mapping
 
@@ -12,23 +12,28 @@ from privobs.store.versions import unsteady_name
 FETCHES = 3
 
 
-async def confirm_changes(visit: Visit, last_seen: Mapping[str, Snapshot]) -> None:
-    """`last_seen` has each kind's wording at the last visit. A truer copy replaces its page in `result.pages`."""
+async def confirm_changes(visit: Visit, last_seen: Mapping[str, Snapshot | None]) -> None:
+    """`last_seen` has each kind's wording at the last visit. A truer copy replaces its page in `result.pages`.
+
+    None stands for a document that is new, which is fetched again only if a browser built it.
+    """
     for kind, last in last_seen.items():
         try:
-            visit.result.pages[kind] = await _confirmed(visit, kind, last)
+            if last or visit.result.pages[kind].rendered:
+                visit.result.pages[kind] = await _confirmed(visit, kind, last)
         except UnreadableError as error:
             visit.result.note(f"A change to {FILE_NAMES[kind]} could not be checked. {error}")
 
 
-async def _confirmed(visit: Visit, kind: str, last: Snapshot) -> Page:
+async def _confirmed(visit: Visit, kind: str, last: Snapshot | None) -> Page:
     """The copy that reads as last time; failing that the longest, which is marked unless two fetches agree on it."""
     result, name = visit.result, FILE_NAMES[kind]
+    doubt = f"{name} differs from the last visit's" if last else f"{name} is new and was built by scripts"
     first = page = result.pages[kind]
     copies: list[tuple[Page, Snapshot]] = []
     while True:
         copy = Snapshot(document_markdown(page, kind), result.visited_at)
-        if same_wording(last, copy):
+        if last and same_wording(last, copy):
             if copies:
                 result.note(f"{name} seemed changed, but fetch {len(copies) + 1} read as at the last visit.")
             return page
@@ -36,15 +41,14 @@ async def _confirmed(visit: Visit, kind: str, last: Snapshot) -> Page:
         longest, wording = max(copies, key=lambda each: len(each[1].markdown))
         others = [other for _, other in copies if other is not wording]
         if any(same_wording(wording, other) for other in others):
-            result.note(f"{name} differs from the last visit's, and another fetch confirms it.")
+            result.note(f"{doubt}, and another fetch confirms it.")
             return longest
         if len(copies) == FETCHES or not (again := await _fetch_again(visit, first)):
             break
         page = again
     if others:
         result.keep(unsteady_name(kind), others[0].markdown, "text/markdown; charset=utf-8", first.url)
-    why = "its fetches differ from each other too" if others else "it could not be fetched again"
-    result.note(f"{name} differs from the last visit's, but {why}.")
+    result.note(f"{doubt}, but {'its fetches differ from each other' if others else 'it could not be fetched again'}.")
     return longest
 
 

@@ -146,7 +146,7 @@ def _lock(connection: Connection, domains: set[str]) -> dict[Key, Row[Any]]:
 def _begin_histories(database: Database, connection: Connection, run_id: int, new: Mapping[Key, Sighting]) -> None:
     """If another run begins a document's history at the same moment, its version stands."""
     rows = [
-        sighting.document() | {"domain": domain, "kind": kind, "version": 1, "unstable": False}
+        sighting.document() | {"domain": domain, "kind": kind, "version": 1, "unstable": sighting.is_unsteady}
         for (domain, kind), sighting in new.items()
     ]
     statement = database.insert(documents).on_conflict_do_nothing().returning(*documents.c["id", "domain", "kind"])
