@@ -36,7 +36,8 @@ def find_leaks(phases: Iterable[Phase], typed: Mapping[str, str], own_hosts: Col
         for request, place, data in _outgoing(phase):
             if not any(same_party(request.host, own) for own in own_hosts):
                 leaks += [Leak(value, place, chain, request) for value, chain in needles.find(data).items()]
-    return LeakSearch(leaks, complete and not needles.exhausted)
+    sure = [leak for leak in leaks if not needles.may_be_chance(leak.encoding)]
+    return LeakSearch(sure, complete and not needles.exhausted and len(sure) == len(leaks))
 
 
 def same_party(a: str, b: str) -> bool:

@@ -26,6 +26,8 @@ KEY_DIGITS = 32
 SALT = b"QX4QkKEU"  # one tracker's, the same on every site
 HEX = re.compile(rb"[0-9a-f]{%d,}" % KEY_DIGITS)
 NUMBER = re.compile(rb"(?<![0-9])[0-9]{8,39}(?![0-9])")
+SHORT_HASH, SHORT_DIGITS = ("murmur3_32",), 10
+CHANCE_ALLOWED = 1e-6  # for one site
 DIGEST_SIZES = frozenset({16, 20, 28, 32, 48, 64})
 
 
@@ -57,6 +59,11 @@ class Needles:
         self._values = {name: value.encode() for name, value in values.items()}
         self._known: dict[bytes, dict[str, Chain]] = {}
         self._work = WORK_BYTES
+        self._short_numbers: set[bytes] = set()
+
+    def may_be_chance(self, chain: Chain) -> bool:
+        """Among all the numbers searched so far, one may equal a 32-bit hash by chance."""
+        return chain == SHORT_HASH and len(self._short_numbers) * 2 * len(self._values) / 2**31 > CHANCE_ALLOWED
 
     @property
     def exhausted(self) -> bool:
@@ -106,7 +113,9 @@ class Needles:
             for start in range(len(run) - KEY_DIGITS + 1):
                 if known := self._digests.get(run[start : start + KEY_DIGITS]):
                     yield known
-        yield from filter(None, map(self._murmurs.get, NUMBER.findall(text)))
+        numbers = NUMBER.findall(text)
+        self._short_numbers.update(number for number in numbers if len(number) <= SHORT_DIGITS)
+        yield from filter(None, map(self._murmurs.get, numbers))
 
     def _spellings(self) -> dict[bytes, tuple[str, Chain]]:
         return {
@@ -133,10 +142,14 @@ class Needles:
 
     @cached_property
     def _murmurs(self) -> dict[bytes, tuple[str, Chain]]:
-        """Only of the values themselves: among whole chains, a 32-bit number would turn up by chance."""
-        forms = (partial(mmh3.hash, signed=True), partial(mmh3.hash, signed=False), mmh3.hash128)
-        return {
+        """The short form only of the whole values as typed, since each more makes a match by chance likelier."""
+        long = {
             b"%d" % abs(number): (name, ("murmur3",))
             for value, (name, _) in self._spellings().items()
-            for number in (*(form(value) for form in forms), *mmh3.hash64(value))
+            for number in (mmh3.hash128(value), *mmh3.hash64(value))
+        }
+        return long | {
+            b"%d" % abs(mmh3.hash(value, signed=signed)): (name, SHORT_HASH)
+            for name, value in self._values.items()
+            for signed in (True, False)
         }

@@ -1,3 +1,4 @@
+import mmh3
 import pytest
 
 from privobs.browser.observations import Phase, Request, SocketMessage
@@ -37,6 +38,13 @@ def test_what_stays_with_the_site_or_in_the_browser_is_no_leak():
         Request(f"https://t.test/?e={EMAIL}", error="net::ERR_BLOCKED_BY_CLIENT"),
     ]
     assert search(requests=requests) == ([], True)
+
+
+@pytest.mark.parametrize(("other_numbers", "leaks", "complete"), [(20, 1, True), (5000, 0, False)])
+def test_a_short_hash_is_no_leak_among_enough_numbers_to_match_by_chance(other_numbers, leaks, complete):
+    numbers = [mmh3.hash(EMAIL, signed=False), *range(10**9, 10**9 + other_numbers)]
+    found = search(requests=[Request("https://t.test/", body=str(numbers).encode())])
+    assert (len(found.leaks), found.complete) == (leaks, complete)
 
 
 def test_a_recording_with_gaps_proves_nothing():
