@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-RunArgument = Annotated[str, typer.Argument(metavar="[RUN]", help="A run's id, or `latest`.")]
+RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or `latest`.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
 MaskOption = Annotated[bool, typer.Option("--mask", help="Hide e-mail addresses and phone numbers.")]
 

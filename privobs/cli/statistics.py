@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Keys = Annotated[list[str] | None, typer.Option("--measurement", "-m", help="Only this one. May be repeated.")]
+SOURCES = {
+    "language": "The policies study finds languages.",
+    "country": "Crawl a list with a `country` column, or one from CrUX.",
+    "rank": "Crawl a list with a `rank` column, or one from Tranco or CrUX.",
+}
 
 
 @app.command(rich_help_panel=READ)
@@ -29,7 +34,7 @@ def stats(
     as_json: JsonOption = False,
 ) -> None:
     """Show a run's shares with 95% intervals, and its means and quartiles, each of the sites that were measured."""
-    from privobs.cli._terminal import print_table
+    from privobs.cli._terminal import harmless, print_table
     from privobs.observatory.statistics.runs import summarize
     from privobs.observatory.statistics.summary import measurement_of
     from privobs.observatory.statistics.trend import series_of, trend
@@ -43,18 +48,25 @@ def stats(
     for key in set(keys or ()) - summary.statistics.keys():
         raise PrivobsError(f"Run {run.id} has no measurement {key!r}. It has: {', '.join(summary.statistics)}.")
     parts: list[tuple[dict[str, Any], dict[str, Statistic]]] = [({}, summary.statistics)]
+    notes = []
     if by:
         parts = [({by: group.name}, group.statistics) for group in summary.by[by]]
         if not parts:
-            raise PrivobsError(f"No site of run {run.id} has a {by}.")
+            raise PrivobsError(f"No site of run {run.id} has a {by}. {SOURCES[by]}")
     elif over_time:
+        course = trend(database, series_of(database, run))
+        if not course.points:
+            raise PrivobsError(f"Run {run.id} is not finished, and nor is any before it. Leave out --over-time.")
+        notes += course.caveats
         parts = [
             ({"run": point.run_id, "date": f"{point.at:%Y-%m-%d}", "sites": name}, statistics)
-            for point in trend(database, series_of(database, run)).points
+            for point in course.points
             for name, statistics in (("list", point.statistics), ("panel", point.panel or {}))
         ]
     rows = [(place, part[key]) for key in keys or summary.statistics for place, part in parts if key in part]
     papers = {key: measurement_of(run.study, key) for key in summary.statistics}
+    if unmeasured := [key for key in summary.unmeasured if not keys or key in keys]:
+        notes.append(f"Measured on no site of run {run.id}: {', '.join(unmeasured)}.")
     if as_json:
         print_json(
             place | asdict(each) | {"reference": papers[each.key].reference, "source": papers[each.key].source}
@@ -64,13 +76,16 @@ def stats(
     print(f"Run {run.id} ({run.study.name}): {summary.sites:,} of {run.size:,} sites\n")
     shown = [(place, each) for place, each in rows if each.has_figures]
     places = [name.capitalize() for name in shown[0][0]] if shown else []
-    print_table(
-        ["Measurement", *places, "Of the sites measured (95% interval)", "Not measured", "Paper"],
-        [
-            (each.key, *place.values(), each, f"{each.unmeasured:,}", each.alike(papers[each.key].reference))
-            for place, each in shown
-        ],
-    )
+    if shown:
+        print_table(
+            ["Measurement", *places, "Of the sites measured (95% interval)", "Not measured", "Paper"],
+            [
+                (each.key, *place.values(), each, f"{each.unmeasured:,}", each.alike(papers[each.key].reference))
+                for place, each in shown
+            ],
+        )
+    for note in notes:
+        print(f"\n{harmless(note)}")
 
 
 @app.command(rich_help_panel=READ)
@@ -114,7 +129,7 @@ def unnamed(
 
 @app.command(rich_help_panel=READ)
 def validate(
-    subject: Annotated[str, typer.Argument(metavar="[RUN|SHEET]", help="A run, or a labelled sheet.")] = "latest",
+    subject: Annotated[str, typer.Argument(metavar="RUN|SHEET", help="A run, or a labelled sheet.")] = "latest",
     output: Annotated[Path | None, typer.Option("--output", "-o", help="The sheet to write: .xlsx or .csv.")] = None,
     size: Annotated[int, typer.Option(min=1, max=50_000, help="How many sites to draw.")] = 100,
     seed: Annotated[int, typer.Option(help="The same seed draws the same sites.")] = 0,

@@ -42,7 +42,10 @@ class Lead:
 
 @dataclass(frozen=True)
 class Disclosure:
-    """`read` has the address of each kind of document that was searched. `other_hosts` belong to no known company."""
+    """`read` has the address of each kind of document that was searched. `other_hosts` belong to no known company.
+
+    The site's own company is neither `named` nor `unnamed`.
+    """
 
     domain: str
     tracking_run: int
@@ -86,8 +89,8 @@ def _compare(database: Database, seen: StoredResult) -> Disclosure | None:
             return None
         text = f" {' '.join(words(' '.join(get_blob(connection, row.digest).decode() for row in nearest.values())))} "
     leads, other_hosts = _by_company(seen.item[HOSTS], seen.item.get(COOKIES) or [])
-    own = company_of(domain)
-    named = {company for company in leads if company == own or any(form in text for form in _forms(company))}
+    leads = {company: lead for company, lead in leads.items() if company != company_of(domain)}
+    named = {company for company in leads if any(form in text for form in _forms(company))}
     return Disclosure(
         domain,
         seen.run_id,

@@ -37,3 +37,10 @@ def test_tracking_is_held_against_the_policy_of_its_time(database):
     store_run(database, [with_document("a.test", PRIVACY)], month(6))
     store_run(database, [blocked("a.test", COOKIES)], month(6))
     assert site_disclosure(database, "a.test").named == ["Criteo"]
+
+
+def test_a_sites_own_company_is_neither_a_lead_nor_said_to_be_named(database):
+    store_run(database, [with_document("criteo.com", PRIVACY)])
+    store_run(database, [tracked("criteo.com")])
+    site = site_disclosure(database, "criteo.com")
+    assert (site.named, [lead.company for lead in site.unnamed]) == ([], ["Google", "Meta", "Microsoft"])

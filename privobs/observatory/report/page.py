@@ -14,7 +14,7 @@ from privobs import __version__
 from privobs.observatory import disclosure
 from privobs.observatory.manifest import Manifest, run_manifest
 from privobs.observatory.statistics import charts
-from privobs.observatory.statistics.estimates import Statistic, estimate, figure, share
+from privobs.observatory.statistics.estimates import Statistic, estimate, figure, percent, share
 from privobs.observatory.statistics.runs import summarize
 from privobs.observatory.statistics.summary import measurement_of
 from privobs.observatory.statistics.trend import series_of, trend
@@ -30,18 +30,18 @@ CATEGORIES = "cookie_categories"
 HOST = re.compile(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?")
 
 
-def render_report(database: Database, run: Run, *, sites: bool = False) -> str:
-    """Names no site, unless `sites`."""
-    summary, manifest = summarize(database, run), run_manifest(database, run)
+def render_report(database: Database, run: Run, manifest: Manifest | None = None, *, sites: bool = False) -> str:
+    """Names no site, unless `sites`. `manifest` stands in for the run's own, which not every reader may see."""
+    summary, manifest = summarize(database, run), manifest or run_manifest(database, run)
     shown = [(measurement_of(run.study, key), each) for key, each in summary.statistics.items() if each.has_figures]
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"count": "{:,}".format, "percent": "{:.1%}".format, "figure": figure}
+    environment.filters |= {"count": "{:,}".format, "percent": percent, "figure": figure}
     return environment.from_string(_asset("report.html")).render(
         run=run,
         version=__version__,
         summary=summary,
         shown=shown,
-        unmeasured=[key for key, each in summary.statistics.items() if not each.has_figures],
+        unmeasured=summary.unmeasured,
         charts=charts,
         trend=trend(database, series_of(database, run)),
         manifest=manifest if sites else _without_sites(database, run, manifest),

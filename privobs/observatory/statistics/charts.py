@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
-from privobs.observatory.statistics.estimates import Statistic
+from privobs.observatory.statistics.estimates import Statistic, percent
 from privobs.observatory.statistics.summary import Group, Summary, measurement_of
 from privobs.observatory.statistics.trend import Trend
 from privobs.studies.declaration import Measurement, Study
@@ -141,7 +141,7 @@ def counts_chart(counts: Mapping[str, int], total: int | None = None) -> Figure 
     sizes = [count for _, count in rows]
     bars = {"type": "bar", "orientation": "h", "x": sizes, "marker": {"color": SKY}, "hoverinfo": "skip", "width": 0.7}
     bars |= {
-        "text": [f"{size:,} ({size / total:.1%})" for size in sizes],
+        "text": [f"{size:,} ({percent(size / total)})" for size in sizes],
         "textposition": "outside",
         "cliponaxis": False,
     }

@@ -3,8 +3,9 @@
 from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import accumulate
-from math import ceil, floor, fsum, sqrt
+from math import ceil, floor, fsum, log10, sqrt
 from typing import Any, Literal
 
 from privobs.studies.declaration import Field, FieldType
@@ -50,7 +51,7 @@ class Statistic:
 
     def alike(self, number: float | None) -> str:
         """A bound, or a paper's figure, written as this statistic's own is."""
-        return f"{number:.1%}" if self.kind == "share" and number is not None else figure(number)
+        return percent(number) if self.kind == "share" and number is not None else figure(number)
 
     def __str__(self) -> str:
         if self.is_reported:
@@ -58,7 +59,8 @@ class Statistic:
         if not self.measured:
             return "not measured"
         if self.kind == "share":
-            return f"{self.value:.1%} ({self.low:.1%} to {self.high:.1%}), {self.yes:,} of {self.measured:,}"
+            interval = f"{self.alike(self.low)} to {self.alike(self.high)}"
+            return f"{self.headline} ({interval}), {self.yes:,} of {self.measured:,}"
         if self.kind == "number":
             quartiles = f"quartiles {figure(self.q1)} to {figure(self.q3)}"
             return f"mean {figure(self.value)}, median {figure(self.median)} ({quartiles}), of {self.measured:,}"
@@ -70,7 +72,13 @@ def figure(number: float | None) -> str:
     """As many digits as a reader needs."""
     if number is None:
         return "–"
-    return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
+    return f"{number:,.0f}" if abs(number) >= 100 else f"{Decimal(f'{number:.3g}'):f}"
+
+
+def percent(share: float) -> str:
+    """With more digits where one would make some sites read as none, or most as all."""
+    nearest = round(100 * min(share, 1 - share), 9)
+    return f"{share:.{max(1, -floor(log10(nearest))) if nearest > 0 else 1}%}"
 
 
 def wilson(yes: int, total: int) -> tuple[float, float]:

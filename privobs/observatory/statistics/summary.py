@@ -42,6 +42,11 @@ class Summary:
     statuses: dict[str, int]
     hours: dict[str, int]
 
+    @property
+    def unmeasured(self) -> list[str]:
+        """The measurements that were taken on no site."""
+        return [key for key, each in self.statistics.items() if not each.has_figures]
+
 
 def counted(study: Study) -> list[Measurement]:
     """The measurements that statistics can be made of."""

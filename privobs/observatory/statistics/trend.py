@@ -1,9 +1,10 @@
 """A study over time. A top list changes from run to run, so the sites that are in every run stand beside it."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import pairwise
 
 from sqlalchemy import func, select, tuple_
 
@@ -36,10 +37,14 @@ class Point:
 
 @dataclass(frozen=True)
 class Trend:
-    """`panel_sites` is None if every run has the same list, or if the panel is still being computed."""
+    """`panel_sites` is None if every run has the same list, or if the panel is still being computed.
+
+    `caveats` say what else than the sites may have moved the figures.
+    """
 
     points: list[Point]
     panel_sites: int | None = None
+    caveats: list[str] = field(default_factory=list)
 
 
 def series_of(database: Database, run: Run) -> list[Run]:
@@ -101,7 +106,24 @@ def trend(database: Database, series: Sequence[Run], *, exact: bool = True) -> T
             pairs = panels[run.id].statistics.items()
             panel = {key: statistic for key, statistic in pairs if not whole.statistics[key].is_reported}
         points.append(Point(run.id, run.created_at, whole.sites, whole.statistics, panel))
-    return Trend(points, max((summary.sites for summary in panels.values()), default=None))
+    panel_sites = max((summary.sites for summary in panels.values()), default=None)
+    return Trend(points, panel_sites, list(_caveats(series, panel_sites)))
+
+
+def _caveats(series: Sequence[Run], panel_sites: int | None) -> Iterator[str]:
+    if panel_sites:
+        yield (
+            f"The list changed between runs. The fixed panel is the {panel_sites:,} site{'s' * (panel_sites != 1)} that"
+            " they have in common, so a movement that it does not share comes from the list."
+        )
+    elif panel_sites == 0:
+        yield "No site is in all of these runs, so a movement may come from the lists alone."
+    elif len({run.checksum for run in series if run.size}) > 1:
+        yield "The list changed between runs, so a movement may come from the list."
+    for old, new in pairwise(series):
+        changed = [name for name, value in new.arguments.items() if old.arguments.get(name, value) != value]
+        if what := "spider" if old.study.name != new.study.name else " and ".join(changed):
+            yield f"The study's {what} changed between runs {old.id} and {new.id}, so a step there may come from that."
 
 
 def _panel_summaries(database: Database, series: Sequence[Run]) -> dict[int, Summary]:

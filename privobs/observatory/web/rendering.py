@@ -16,7 +16,7 @@ from privobs import __version__
 from privobs.observatory.serving.context import Context
 from privobs.observatory.serving.problems import Refusal
 from privobs.observatory.serving.routing import SAFE_METHODS, SESSION_COOKIE, csrf_token
-from privobs.observatory.statistics.estimates import figure
+from privobs.observatory.statistics.estimates import figure, percent
 from privobs.observatory.web import wording
 from privobs.observatory.web.assets import fingerprint, plotly_map_styles
 from privobs.observatory.web.prose import is_web_address, render_markdown
@@ -39,7 +39,7 @@ def _environment() -> Environment:
         "label": wording.label,
         "markdown": render_markdown,
         "moment": wording.moment,
-        "percent": "{:.1%}".format,
+        "percent": percent,
         "sentence": wording.sentence,
         "named": wording.title,
         "status_name": wording.status_name,

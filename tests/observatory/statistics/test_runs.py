@@ -7,6 +7,7 @@ from scipy.stats import binomtest
 
 from privobs.errors import PrivobsError
 from privobs.observatory.statistics import runs
+from privobs.observatory.statistics.estimates import share
 from privobs.observatory.statistics.runs import summarize
 from privobs.observatory.upkeep import catch_up
 from privobs.store.results import insert_results
@@ -64,6 +65,7 @@ def test_a_site_that_was_not_measured_is_never_a_no(database):
         "onetrust 1, of 1",
     ]
     assert "39.0%" in command("stats")
+    assert "Measured on no site of run 1: cookies" in command("stats", "-m", "cookies")
     with pytest.raises(PrivobsError, match="has a country"):
         command("stats", "--by", "country")
     with pytest.raises(PrivobsError, match="It has: tracks"):
@@ -85,3 +87,11 @@ def test_a_going_runs_statistics_lag_only_where_allowed_and_until_upkeep(databas
     catch_up(database, 600)
     assert covered_after([], exact=False) == 4
     assert covered_after(results[4:]) == 9
+
+
+@pytest.mark.parametrize(
+    ("yes", "written"),
+    [(0, "0.0%"), (1, "0.001%"), (40, "0.04%"), (100, "0.1%"), (99_996, "99.996%"), (100_000, "100.0%")],
+)
+def test_some_sites_never_read_as_none_nor_most_as_all(yes, written):
+    assert share("tracks", yes, 100_000).headline == written

@@ -4,7 +4,7 @@ from privobs.observatory.statistics import trend as trends
 from privobs.observatory.statistics.trend import series_of, trend
 from privobs.observatory.upkeep import catch_up
 from privobs.store.derived import derive_run
-from tests.support.archive import SURVEY, json_of, month, store_run, surveyed
+from tests.support.archive import SURVEY, command, json_of, month, store_run, surveyed
 
 
 def two_months(database):
@@ -45,3 +45,11 @@ def test_a_page_does_not_wait_for_a_large_panel(database, monkeypatch):
     assert trend(database, series, exact=False).panel_sites is None
     catch_up(database, 600)
     assert trend(database, series, exact=False).panel_sites == 2
+
+
+def test_a_trend_says_when_the_list_or_the_study_changed(database):
+    first, second = two_months(database)
+    assert "The fixed panel is the 2 sites" in command("stats", "--over-time")
+    series = [replace(run, checksum="", arguments={"consent": way}) for run, way in ((first, "click"), (second, "gpc"))]
+    [caveat] = trend(database, series).caveats
+    assert "consent changed between runs 1 and 2" in caveat
