@@ -2,6 +2,7 @@
 
 PYTHON ?= python3
 STUDY ?= policies
+PORT ?= 8000
 BIN := .venv/bin
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 
@@ -16,7 +17,7 @@ endif
 	@command -v privobs >/dev/null || echo 'To use the privobs command, first run: . $(BIN)/activate'
 
 demo: install browser
-	$(BIN)/privobs demo serve
+	$(BIN)/privobs demo serve --port $(PORT)
 
 test: install-dev test-tools
 	$(BIN)/pytest --quiet --numprocesses 2 --dist loadfile

@@ -1,5 +1,6 @@
 """Users and their roles. A password is kept only as its Argon2 hash."""
 
+import re
 import unicodedata
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -8,7 +9,7 @@ from typing import Annotated, Any
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
-from pydantic import BaseModel, Field, SecretStr, StringConstraints
+from pydantic import AfterValidator, BaseModel, Field, SecretStr
 from sqlalchemy import Connection, Row, delete, select
 
 from privobs.store.database import Database
@@ -17,10 +18,25 @@ from privobs.store.schema.access import tokens, users
 from privobs.studies.result import storable
 
 USERS = NamedTable(users, "user", "users")
-SHORTEST_PASSWORD = 10
+SHORTEST_PASSWORD, LONGEST_PASSWORD = 10, 1_000
 
-UserName = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=r"^[\w.@+-]{1,100}$")]
-Password = Annotated[SecretStr, Field(min_length=SHORTEST_PASSWORD, max_length=1_000)]
+
+def _user_name(name: str) -> str:
+    if not re.fullmatch(r"[\w.@+-]{1,100}", name := name.strip().lower()):
+        raise ValueError("Use 1 to 100 letters, digits and . _ @ + -, with no space")
+    return name
+
+
+def _long_enough(password: SecretStr) -> SecretStr:
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        raise ValueError(f"Use at least {SHORTEST_PASSWORD} characters, and at most {LONGEST_PASSWORD:,}")
+    return password
+
+
+UserName = Annotated[str, AfterValidator(_user_name)]
+Password = Annotated[
+    SecretStr, AfterValidator(_long_enough), Field(description=f"{SHORTEST_PASSWORD} characters or more")
+]
 
 
 class Role(StrEnum):

@@ -26,11 +26,11 @@ def test_the_first_user_is_an_administrator_and_the_last_one_stays(database):
 
 
 def test_a_short_password_is_refused_without_being_repeated():
-    with pytest.raises(PrivobsError, match="at least 10") as refusal:
+    with pytest.raises(PrivobsError, match="at least 10 characters") as refusal:
         with_password("hunter2", "add", "ada")
     assert "hunter2" not in str(refusal.value)
 
 
 def test_serve_says_that_its_port_is_taken():
-    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(PrivobsError, match="another --host or --port"):
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(PrivobsError, match="another --port"):
         command("serve", "--port", taken.getsockname()[1])

@@ -1,5 +1,6 @@
 """Listening for requests."""
 
+import errno
 import socket
 from ipaddress import ip_address
 
@@ -18,7 +19,8 @@ def listen(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (while")[0]
-        raise PrivobsError(f"Cannot listen on {host}, port {port}: {cause}. Choose another --host or --port.") from None
+        option = "--port" if error.errno in (errno.EADDRINUSE, errno.EACCES) else "--host"
+        raise PrivobsError(f"Cannot listen on {host}, port {port}: {cause}. Choose another {option}.") from None
 
 
 class Server(uvicorn.Server):
