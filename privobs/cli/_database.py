@@ -17,11 +17,9 @@ def open_database() -> "Database":
 
 def visited_site(database: "Database", entry: str) -> str:
     """The name under which a site's results are kept, though it was typed as a URL, or with or without `www.`."""
-    from privobs.sites.names import clean_domain, www_twin
-    from privobs.store.results import is_visited
+    from privobs.sites.names import clean_domain
+    from privobs.store.lookup import visited_name
 
-    domain = clean_domain(entry)
-    for name in (domain, www_twin(domain)):
-        if is_visited(database, name):
-            return name
+    if name := visited_name(database, domain := clean_domain(entry)):
+        return name
     raise NotFoundError(f"{database} has no result for {domain}. Check the name, or crawl it with `privobs crawl`.")

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, func, select
 
 from privobs.errors import NotFoundError, PrivobsError
+from privobs.sites.names import www_twin
 from privobs.store.database import Database
 from privobs.store.paging import Paged
-from privobs.store.results import STORED, StoredResult
+from privobs.store.results import STORED, StoredResult, is_visited
 from privobs.store.runs import Run, State, run_from_row
 from privobs.store.schema.core import results, runs
 from privobs.store.schema.history import documents
@@ -119,6 +120,11 @@ def stretch_of_results(
             StoredResult(*row) for row in connection.execute(query if condition is None else query.where(condition))
         ]
     return Stretch(found[:limit], found[limit - 1].item["domain"] if len(found) > limit else last)
+
+
+def visited_name(database: Database, domain: str) -> str | None:
+    """The name under which a site's results are kept: this one, or the same with or without `www.`."""
+    return next((name for name in (domain, www_twin(domain)) if is_visited(database, name)), None)
 
 
 def find_result(database: Database, result_id: int) -> StoredResult:

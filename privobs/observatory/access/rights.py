@@ -18,6 +18,7 @@ from privobs.tracking.list_cache import ADBLOCK_LISTS, JUSTDOMAINS, expand_names
 from privobs.tracking.lists import BUILTIN
 
 WITHHELD = "(set by an administrator)"
+PROBLEM_WITHHELD = "There is a problem, whose details only an administrator may read."
 PICTURES = ("image/jpeg", "image/png")
 
 
@@ -70,6 +71,12 @@ def check_may_set(role: Role, spec: StudySpec, study: Study | None) -> None:
             f"The study {spec.name!r} needs an administrator, since its {field} can name a file, program or proxy.",
             field,
         )
+
+
+def shown_problem(role: Role, spec: StudySpec, study: Study | None, problem: str | None) -> str | None:
+    """It may quote a reserved value, or what a program printed."""
+    is_reserved = role is not Role.ADMINISTRATOR and any(reserved_fields(spec, study))
+    return PROBLEM_WITHHELD if problem and is_reserved else problem
 
 
 def shown_arguments(role: Role, study: Study | None, arguments: Mapping[str, str]) -> dict[str, str]:

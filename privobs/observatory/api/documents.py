@@ -42,13 +42,15 @@ class Hits(Listing[Hit]):
 
 @viewers.get("/documents")
 def list_documents(call: Call, window: Paging, domain: Text = None, kind: Kind | None = None) -> Listing[Document]:
-    page = documents.list_documents(call.database, domain=domain and as_stored(domain), kind=kind, **vars(window))
+    page = documents.list_documents(
+        call.database, domain=as_stored(call, domain) if domain else None, kind=kind, **vars(window)
+    )
     return window.listing(call, page.items, page.total)
 
 
 @viewers.get("/documents/{domain}/{kind}")
 def get_document(call: Call, domain: DomainName, kind: Kind) -> Document:
-    return find_document(call.database, as_stored(domain), kind)
+    return find_document(call.database, as_stored(call, domain), kind)
 
 
 @viewers.get("/documents/{domain}/{kind}/versions/{number}")
@@ -85,7 +87,7 @@ def list_changes(
     page = documents.list_changes(
         call.database,
         only=change or OF_NOTE,
-        domain=as_stored(domain) if domain else None,
+        domain=as_stored(call, domain) if domain else None,
         kind=kind,
         run_id=run_id,
         since=since and since.replace(tzinfo=since.tzinfo or UTC),

@@ -110,7 +110,10 @@ def delete_domain_set(call: Call, set_id: Id) -> None:
 @researchers.post("/domain-sets/{set_id}/preview")
 def preview_domain_set(call: Call, set_id: Id) -> Preview:
     """The sites that a run would get now. It may download a list, and pins nothing."""
-    stored = find_domain_set(call.database, set_id)
+    return preview(call, find_domain_set(call.database, set_id))
+
+
+def preview(call: Context, stored: StoredDomainSet) -> Preview:
     unpinned = stored if stored.panel else stored.model_copy(update={"pinned": False})
     with blaming("definition"):
         resolved = sites_of_set(call.database, call.observatory.config, unpinned)

@@ -13,7 +13,7 @@ from privobs.observatory.serving.context import Call, Context
 from privobs.observatory.serving.routing import api_router
 from privobs.sites.names import InvalidDomainError, clean_domain
 from privobs.store.documents import Document, site_documents
-from privobs.store.lookup import ListedRun, page_of_runs
+from privobs.store.lookup import ListedRun, page_of_runs, visited_name
 from privobs.store.results import StoredResult, site_results
 from privobs.store.site_names import find_domains
 from privobs.store.users import Role
@@ -37,11 +37,15 @@ class Domain(BaseModel):
     documents: list[Document]
 
 
-def as_stored(entry: str) -> str:
+def cleaned(entry: str) -> str:
     """An address, capitals or another script become the name that is stored. A mere part of a name stays."""
     with suppress(InvalidDomainError):
         return clean_domain(entry)
     return str(storable(entry.strip().lower()))
+
+
+def as_stored(call: Context, entry: str) -> str:
+    return visited_name(call.database, domain := cleaned(entry)) or domain
 
 
 def histories(call: Context, domain: str) -> list[History]:
@@ -58,14 +62,14 @@ def histories(call: Context, domain: str) -> list[History]:
 
 @viewers.get("/domains")
 def list_domains(call: Call, q: NameFilter = "", after: After = "", limit: Limit = 50) -> Listing[str]:
-    found = find_domains(call.database, as_stored(q), after=after, limit=limit + 1)
+    found = find_domains(call.database, cleaned(q), after=after, limit=limit + 1)
     following = call.with_query(after=found[limit - 1]) if len(found) > limit else None
     return Listing(items=found[:limit], total=None, next=following)
 
 
 @viewers.get("/domains/{domain}")
 def get_domain(call: Call, domain: DomainName) -> Domain:
-    domain = as_stored(domain)
+    domain = as_stored(call, domain)
     latest = []
     for history in histories(call, domain):
         listed, result = history[0]
@@ -82,5 +86,5 @@ def list_domain_measurements(
     call: Call, domain: DomainName, window: Paging, study_id: IdFilter = None
 ) -> Listing[Measured]:
     """Study by study, newest first."""
-    visits = (visit for history in histories(call, as_stored(domain)) for visit in history)
+    visits = (visit for history in histories(call, as_stored(call, domain)) for visit in history)
     return window.cut(call, [measured(result) for listed, result in visits if study_id in (None, listed.study_id)])

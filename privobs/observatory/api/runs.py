@@ -1,8 +1,9 @@
 """Runs: starting, following, exporting and importing them."""
 
+from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import Depends, Query, Request, Response
 from fastapi.responses import PlainTextResponse, StreamingResponse
@@ -10,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from privobs.observatory import studies
 from privobs.observatory.access.refusals import blaming
-from privobs.observatory.access.rights import check_may_set, shown_arguments
+from privobs.observatory.access.rights import check_may_set, shown_arguments, shown_problem
 from privobs.observatory.api.listing import IdFilter, Listing, Paging, Text
 from privobs.observatory.api.nodes import without_node_addresses
 from privobs.observatory.api.studies import controlled
@@ -22,14 +23,14 @@ from privobs.observatory.report.page import render_report
 from privobs.observatory.serving.context import Call, Context, Id
 from privobs.observatory.serving.envelope import INERT_POLICY
 from privobs.observatory.serving.routing import api_router
-from privobs.store import runs
 from privobs.store.jobs import run_log
 from privobs.store.lookup import ListedRun, listed_run, page_of_runs
-from privobs.store.named import ConflictError
+from privobs.store.removal import remove_run
 from privobs.store.results import count_results
 from privobs.store.runs import State
 from privobs.store.study_runs import find_study_run
 from privobs.store.users import Role
+from privobs.store.workers import interruption, is_interrupted
 
 viewers = api_router(Role.VIEWER, "Runs")
 researchers = api_router(Role.RESEARCHER, "Runs")
@@ -37,6 +38,10 @@ administrators = api_router(Role.ADMINISTRATOR, "Runs")
 
 ExportFormat = StrEnum("ExportFormat", list(FORMATS))  # type: ignore[misc]
 OUTPUT_TXT = {"type": "object", "required": ["stats"], "properties": {"stats": {"type": "object"}}}
+ShownState = Annotated[
+    State | Literal["interrupted"],
+    Field(description="An interrupted run is an open one from the command line that no process works on"),
+]
 
 
 class RunView(BaseModel):
@@ -45,7 +50,7 @@ class RunView(BaseModel):
     study: str = Field(description="That study's name, or else the spider's")
     spider: str
     arguments: dict[str, str]
-    state: State
+    state: ShownState
     size: int = Field(description="The sites on its list")
     done: int = Field(description="The sites that have their result")
     created_at: datetime
@@ -55,34 +60,41 @@ class RunView(BaseModel):
 
 
 class Progress(Health):
-    state: State
+    state: ShownState
     size: int
     done: int
 
 
 def run_view(call: Context, listed: ListedRun) -> RunView:
-    run = listed.run
+    run, advice = listed.run, interruption(call.database, listed.run)
     return RunView(
         id=run.id,
         study_id=listed.study_id,
         study=listed.study_name or run.study.name,
         spider=run.study.name,
         arguments=shown_arguments(call.role, run.study, run.arguments),
-        state=run.state,
+        state="interrupted" if advice else run.state,
         size=run.size,
         done=run.size if run.state is State.DONE else count_results(call.database, run.id),
         created_at=run.created_at,
         finished_at=run.finished_at,
         derived_from=run.derived_from,
-        problem=None if run.state is State.DONE else without_node_addresses(call, listed.problem),
+        problem=advice or _problem(call, listed),
     )
+
+
+def _problem(call: Context, listed: ListedRun) -> str | None:
+    run = listed.run
+    if run.state is State.DONE or not listed.problem or not (scheduled := find_study_run(call.database, run.id)):
+        return None
+    return without_node_addresses(call, shown_problem(call.role, scheduled.spec, run.study, listed.problem))
 
 
 @viewers.get("/runs")
 def list_runs(
     call: Call, window: Paging, study_id: IdFilter = None, spider: Text = None, state: State | None = None
 ) -> Listing[RunView]:
-    """Newest first."""
+    """Newest first. The state `open` includes interrupted runs."""
     page = page_of_runs(call.database, study_id=study_id, spider=spider, state=state, **vars(window))
     return window.listing(call, [run_view(call, listed) for listed in page.items], page.total)
 
@@ -97,13 +109,15 @@ def get_progress(call: Call, run_id: Id) -> Progress:
     """How many sites have ended with each status, and whether more failed than last time."""
     run = listed_run(call.database, run_id).run
     health = run_health(call.database, run)
-    return Progress(**health.model_dump(), state=run.state, size=run.size, done=sum(health.statuses.values()))
+    state: ShownState = "interrupted" if is_interrupted(call.database, run) else run.state
+    return Progress(**health.model_dump(), state=state, size=run.size, done=sum(health.statuses.values()))
 
 
 @viewers.get("/runs/{run_id}/manifest")
 def get_manifest(call: Call, run_id: Id) -> Manifest:
     """What is needed to repeat the run."""
-    return run_manifest(call.database, listed_run(call.database, run_id).run)
+    run = listed_run(call.database, run_id).run
+    return run_manifest(call.database, replace(run, arguments=shown_arguments(call.role, run.study, run.arguments)))
 
 
 @viewers.get("/runs/{run_id}/export", response_class=StreamingResponse)
@@ -125,7 +139,7 @@ def export_run(
 def get_report(call: Call, run_id: Id) -> Response:
     """One HTML file with its figures and charts, as a download. It names no site."""
     headers = {"Content-Disposition": f'attachment; filename="run-{run_id}.html"'}
-    report = render_report(call.database, listed_run(call.database, run_id).run)
+    report = render_report(call.database, listed_run(call.database, run_id).run, get_manifest(call, run_id))
     return Response(report, 200, headers | {"Content-Security-Policy": INERT_POLICY}, "application/octet-stream")
 
 
@@ -179,8 +193,10 @@ def import_run(
 
 
 @administrators.delete("/runs/{run_id}", status_code=204)
-def delete_run(call: Call, run_id: Id) -> None:
-    """Deletes its results. The history of documents stays."""
-    if listed_run(call.database, run_id).run.state is State.OPEN:
-        raise ConflictError(f"Run {run_id} is still going. Cancel it first.")
-    runs.delete_run(call.database, run_id)
+def delete_run(
+    call: Call,
+    run_id: Id,
+    keep_history: Annotated[bool, Query(description="Keep the versions and changes of documents that it saw")] = False,
+) -> None:
+    """With its results and evidence. The history of documents becomes what the other runs saw."""
+    remove_run(call.database, listed_run(call.database, run_id).run.id, keep_history=keep_history)

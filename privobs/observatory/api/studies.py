@@ -8,8 +8,9 @@ from fastapi import Query
 from pydantic import BaseModel, Field
 
 from privobs.observatory.access.refusals import blaming
-from privobs.observatory.access.rights import WITHHELD, check_may_set, reserved_fields, shown_arguments
+from privobs.observatory.access.rights import WITHHELD, check_may_set, reserved_fields, shown_arguments, shown_problem
 from privobs.observatory.api.listing import Listing, NameFilter, Paging, Text, is_named
+from privobs.observatory.api.nodes import without_node_addresses
 from privobs.observatory.declarations import declaration_of, installed_studies
 from privobs.observatory.serving.context import Call, Context, Id
 from privobs.observatory.serving.routing import api_router
@@ -66,8 +67,10 @@ def shown(call: Context, study: ScheduledStudy) -> ScheduledStudy:
     if call.role is Role.ADMINISTRATOR:
         return study
     outside = study.outside and Outside(command=[WITHHELD], minutes=study.outside.minutes)
-    arguments = shown_arguments(call.role, declared(call, study), study.arguments)
-    return study.model_copy(update={"outside": outside, "arguments": arguments})
+    declaration = declared(call, study)
+    arguments = shown_arguments(call.role, declaration, study.arguments)
+    problem = without_node_addresses(call, shown_problem(call.role, study, declaration, study.problem))
+    return study.model_copy(update={"outside": outside, "arguments": arguments, "problem": problem})
 
 
 @viewers.get("/spiders")

@@ -8,7 +8,7 @@ from fastapi import Response
 from privobs.observatory.api import documents
 from privobs.observatory.api.documents import Kind, Number, Order, Words
 from privobs.observatory.api.domains import DomainName
-from privobs.observatory.api.listing import IdFilter, Offset, Paging, Window
+from privobs.observatory.api.listing import Offset, Paging, Window
 from privobs.observatory.serving.context import Call
 from privobs.observatory.serving.routing import page_router
 from privobs.observatory.web.forms import attempt
@@ -56,10 +56,9 @@ def changes_page(
     change: ChangeKind | Literal["", "all"] = "",
     kind: AnyKind = "",
     order: Order = "time",
-    run_id: IdFilter = None,
 ) -> Response:
     only = None if change == "" else list(ChangeKind) if change == "all" else [ChangeKind(change)]
-    changes = documents.list_changes(call, window, only, kind=kind or None, run_id=run_id, order=order)
+    changes = documents.list_changes(call, window, only, kind=kind or None, order=order)
     return page(call, "changes", {"changes": changes, "change_kinds": [(each, each.meaning) for each in ChangeKind]})
 
 

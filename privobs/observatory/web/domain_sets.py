@@ -87,14 +87,18 @@ def change_set(call: Call, set_id: Id, form: Form) -> Response:
 
 
 @researchers.post("/sets/{set_id}/preview")
-def preview_set(call: Call, set_id: Id) -> Response:
+def preview_set(call: Call, set_id: Id, form: Form) -> Response:
+    """Of the form as it is typed, which is not saved."""
     stored = domain_sets.get_domain_set(call, set_id)
 
     def act() -> Response:
-        preview = domain_sets.preview_domain_set(call, stored.id)
-        return page(call, "set_form", _values(stored) | {"form": _form(stored), "preview": preview})
+        spec = _spec(form, stored)
+        is_same = spec.definition == stored.definition
+        own = {"confined": stored.confined or not is_same, "panel": stored.panel if is_same and spec.pinned else None}
+        preview = domain_sets.preview(call, stored.model_copy(update=dict(spec) | own))
+        return page(call, "set_form", _values(stored) | {"form": form, "preview": preview})
 
-    return attempt(call, act, "set_form", _form(stored), lambda: _values(stored))
+    return attempt(call, act, "set_form", form, lambda: _values(stored))
 
 
 @researchers.post("/sets/{set_id}/delete")

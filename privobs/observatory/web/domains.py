@@ -14,8 +14,8 @@ from privobs.observatory.disclosure import CAVEAT, site_disclosure
 from privobs.observatory.serving.context import Call, Context
 from privobs.observatory.serving.routing import page_router
 from privobs.observatory.web.rendering import go_to, page
-from privobs.store.lookup import ListedRun
-from privobs.store.results import TRAIL, EvidenceFile, read_evidence, site_results
+from privobs.store.lookup import ListedRun, visited_name
+from privobs.store.results import TRAIL, EvidenceFile, read_evidence
 from privobs.store.users import Role
 from privobs.store.versions import ChangeKind
 from privobs.studies.declaration import Field, Measurement
@@ -71,7 +71,7 @@ def _visit(call: Context, history: History, wanted: int | None) -> Visit:
 
 @viewers.get("/domains")
 def domains_page(call: Call, q: NameFilter = "", after: After = "") -> Response:
-    if q and not after and site_results(call.database, exact := domains.as_stored(q)):
+    if q and not after and (exact := visited_name(call.database, domains.cleaned(q))):
         return go_to(call, "domains", exact)
     found = domains.list_domains(call, q, after, limit=60)
     if q and not after and len(found.items) == 1:

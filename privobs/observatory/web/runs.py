@@ -9,14 +9,17 @@ from privobs.observatory.api.listing import After, IdFilter, Paging, Text
 from privobs.observatory.exports.streams import FORMATS
 from privobs.observatory.serving.context import Call, Context, Id
 from privobs.observatory.serving.routing import page_router
-from privobs.observatory.statistics.charts import group_chart
+from privobs.observatory.statistics.charts import MOST_GROUPS, group_chart
+from privobs.observatory.statistics.estimates import Statistic
 from privobs.observatory.statistics.summary import Summary, measurement_of
+from privobs.observatory.web.forms import attempt
 from privobs.observatory.web.rendering import go_to, page
 from privobs.observatory.web.studies import Finding, findings
-from privobs.observatory.web.wording import status_name, title
+from privobs.observatory.web.wording import label, status_name, title
 from privobs.store.jobs import jobs_of_run, scheduler_is_running
-from privobs.store.lookup import listed_run
+from privobs.store.lookup import NOT_MEASURED, listed_run
 from privobs.store.users import Role
+from privobs.studies.declaration import Measurement
 
 viewers = page_router(Role.VIEWER)
 researchers = page_router(Role.RESEARCHER)
@@ -37,8 +40,8 @@ def _heading(call: Context, run_id: int) -> dict[str, Any]:
     }
 
 
-def _columns(found: list[Finding]) -> list[Finding]:
-    return [each for each in found if not each.statistic.is_reported][:COLUMNS]
+def _of_each_site(found: list[Finding]) -> list[Measurement]:
+    return [each.measurement for each in found if not each.statistic.is_reported]
 
 
 @viewers.get("/runs")
@@ -54,7 +57,7 @@ def run_page(call: Call, run_id: Id) -> Response:
         "progress": runs.get_progress(call, run_id),
         "summary": summary,
         "findings": found,
-        "columns": [each.measurement for each in _columns(found)],
+        "columns": _of_each_site(found)[:COLUMNS],
         "sites": measurements.list_measurements(call, run_id, limit=SITES_AT_A_GLANCE),
     }
     return page(call, "run", values)
@@ -65,17 +68,31 @@ def sites_page(
     call: Call, run_id: Id, status: Text = None, key: Text = None, value: str = "true", after: After = ""
 ) -> Response:
     values, summary = _heading(call, run_id), statistics.get_run_statistics(call, run_id)
-    found = findings(values["declared"], summary.statistics)
-    sites = measurements.list_measurements(call, run_id, status, key, value, after)
+    measured = _of_each_site(findings(values["declared"], summary.statistics))
     chosen = [measurement_of(values["declared"], key)] if key else []
-    columns = list(dict.fromkeys([*chosen, *(each.measurement for each in _columns(found))]))[:COLUMNS]
     values |= {
-        "columns": columns,
-        "sites": sites,
+        "columns": list(dict.fromkeys([*chosen, *measured]))[:COLUMNS],
         "statuses": [(each, status_name(each)) for each in summary.statuses],
-        "keys": [(each.measurement.key, title(each.measurement)) for each in found if not each.statistic.is_reported],
+        "keys": list({each.key: title(each) for each in (*measured, *chosen)}.items()),
+        "answers": {name: _answers(each) for name, each in summary.statistics.items()},
     }
-    return page(call, "run_sites", values)
+
+    def act() -> Response:
+        sites = measurements.list_measurements(call, run_id, status, key, value, after)
+        return page(call, "run_sites", values | {"sites": sites})
+
+    return attempt(call, act, "run_sites", dict(call.request.query_params), lambda: values | {"sites": None})
+
+
+def _answers(statistic: Statistic) -> list[tuple[str, str]]:
+    """What a filter can ask of a measurement. A number is typed."""
+    if statistic.kind == "number":
+        return []
+    names = [(name, label(name)) for name in statistic.counts or ()]
+    return [
+        *([("true", "Yes"), ("false", "No")] if statistic.kind == "share" else names),
+        (NOT_MEASURED, "Not measured"),
+    ]
 
 
 @viewers.get("/runs/{run_id}/groups")
@@ -85,7 +102,8 @@ def groups_page(call: Call, run_id: Id, key: Text = None) -> Response:
     chosen = next((each for each in found if each.measurement.key == key), found[0] if found else None)
     charts = _group_charts(summary, chosen.measurement.key) if chosen else {}
     choices = [(each.measurement.key, title(each.measurement)) for each in found]
-    return page(call, "run_groups", values | {"choices": choices, "chosen": chosen, "charts": charts})
+    values |= {"choices": choices, "chosen": chosen, "charts": charts, "summary": summary, "most_groups": MOST_GROUPS}
+    return page(call, "run_groups", values)
 
 
 def _group_charts(summary: Summary, key: str) -> dict[str, Any]:
@@ -109,6 +127,6 @@ def cancel_run(call: Call, run_id: Id) -> Response:
 
 
 @administrators.post("/runs/{run_id}/delete")
-def delete_run(call: Call, run_id: Id) -> Response:
-    runs.delete_run(call, run_id)
+def delete_run(call: Call, run_id: Id, keep_history: bool = False) -> Response:
+    runs.delete_run(call, run_id, keep_history)
     return go_to(call, "runs")

@@ -71,7 +71,7 @@ def _card(call: Context, study: ScheduledStudy) -> Card:
 def overview(call: Call) -> Response:
     values = {
         "figures": statistics.get_statistics(call),
-        "live": runs.list_runs(call, Window(10), state=State.OPEN).items,
+        "live": [run for run in runs.list_runs(call, Window(10), state=State.OPEN).items if run.state is State.OPEN],
         "recent": runs.list_runs(call, Window(5)).items,
         "cards": [_card(call, study) for study in studies.list_studies(call, Window(STUDIES_IN_OVERVIEW)).items],
         "changes": documents.list_changes(call, Window(6)).items,

@@ -1,8 +1,11 @@
 import json
 
+import pytest
+
 from privobs.observatory.upkeep import catch_up
 from privobs.store import lookup
-from tests.support.archive import blocked, store_run, surveyed
+from privobs.store.runs import create_run
+from tests.support.archive import SURVEY, blocked, month, store_run, surveyed
 
 
 def all_of(client, path):
@@ -94,6 +97,8 @@ def test_a_domain_is_found_across_studies_however_it_is_written(served_on_each):
     assert all_of(client, "/api/domains?limit=1") == ["a.test", "b.test"]
     assert (all_of(client, "/api/domains?q=B.te"), all_of(client, "/api/domains?q=%25")) == (["b.test"], [])
     assert client.get("/domains", params={"q": "https://A.test/page"}).headers["location"] == "/domains/a.test"
+    assert client.get("/domains?q=https://www.a.test/").headers["location"] == "/domains/a.test"
+    assert client.get("/api/changes?domain=www.a.test").json()["total"] == 1
     site = client.get("/api/domains/A.TEST").json()
     assert [(each["study"], each["visits"]) for each in site["studies"]] == [("cookies", 1), ("monthly", 2)]
     assert [run["id"] for run in all_of(client, "/api/runs?limit=1&study_id=1")] == [2, 1]
@@ -118,3 +123,24 @@ def test_versions_changes_and_search(served):
     assert [(each["domain"], each["change"]) for each in all_of(client, "/api/changes")] == [("a.test", "edited")]
     assert [hit["version"] for hit in all_of(client, "/api/search?q=personal&past=true&limit=1")] == [2, 1]
     assert "q" in client.get("/api/search?q=-").json()["fields"]
+
+
+def test_an_interrupted_run_is_not_shown_as_running_and_can_be_deleted(served):
+    client = served.as_user("administrator")
+    stopped, going = (
+        create_run(served.database, SURVEY, [surveyed("a.test").site], "a list", **when).id
+        for when in ({"created_at": month(9)}, {})
+    )
+    states = [client.get(f"/api/runs/{run}/progress").json()["state"] for run in (stopped, going)]
+    assert states == ["interrupted", "open"]
+    shown = client.get(f"/runs/{stopped}").text
+    assert (f"privobs resume {stopped}" in shown, "data-live" in shown) == (True, False)
+    assert [client.delete(f"/api/runs/{run}").status_code for run in (stopped, going)] == [204, 409]
+
+
+@pytest.mark.parametrize(("query", "versions"), [("", 1), ("?keep_history=true", 2)])
+def test_deleting_a_run_takes_its_versions_unless_they_are_to_be_kept(served, query, versions):
+    client = served.as_user("administrator")
+    assert f'action="/runs/2/delete{query}"' in client.get("/runs/2").text
+    assert client.post(f"/runs/2/delete{query}").status_code == 303
+    assert len(client.get("/api/documents/a.test/privacy").json()["versions"]) == versions

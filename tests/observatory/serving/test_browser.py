@@ -154,3 +154,21 @@ def test_script_in_a_policy_a_title_or_a_cookie_name_stays_text_and_no_page_outg
         assert "<script>alert(2)</script>" in page.locator("main").text_content(), path
         assert not page.locator("main :is(script, [onerror], [src=x], [href^=javascript])").count(), path
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path
+
+
+def test_a_viewer_sees_what_was_not_measured_and_filters_by_each_kind_of_measurement(served, page):
+    results = [
+        surveyed(f"s{number}.test", tracks=True if number < 2 else None, cookies=number, platform=f"p{number}")
+        for number in range(10)
+    ]
+    page.goto(f"{served.url}/runs/{store_run(served.database, results).id}")
+    log_in(page, "viewer")
+    figures = " ".join(page.locator(".measures").inner_text().split())
+    assert re.search("2 of 2 sites .* 8 not measured .* All others 2", figures)
+    follow(page, "Sites")
+    for name, answer, found in (("Platform", "p3", [3]), ("Its cookies", "4", [4]), ("It tracks", "Yes", [0, 1])):
+        page.get_by_label("Measurement").select_option(name)
+        page.get_by_label("Is", exact=True).filter(visible=True).press_sequentially(answer)
+        with page.expect_navigation():
+            page.get_by_role("button", name="Filter").click()
+        assert page.locator("td.address").all_inner_texts() == [f"s{number}.test" for number in found]

@@ -102,3 +102,13 @@ def test_a_sites_markdown_can_load_nothing_and_link_only_to_the_web():
     tree = LexborHTMLParser(str(render_markdown(markdown)))
     assert not tree.css("img, [style], [onerror]")
     assert [link.attrs["href"] for link in tree.css("[href]")] == ["https://t.test/p.gif"]
+
+
+def test_a_preview_is_of_the_form_as_typed_and_neither_saves_nor_loses_it(served, tmp_path):
+    client = served.as_user("researcher")
+    before, typed = client.get("/api/domain-sets/1").json(), as_shown(client.get("/sets/1")) | {"sites": "new.test"}
+    response = client.post("/sets/1/preview", data=typed)
+    assert [each.text() for each in LexborHTMLParser(response.text).css(".chips li")] == ["new.test"]
+    assert (as_shown(response), client.get("/api/domain-sets/1").json()) == (typed, before)
+    (secret := tmp_path / "secret.txt").write_text("secret.test")
+    assert client.post("/sets/1/preview", data=typed | {"kind": "file", "path": str(secret)}).status_code == 422

@@ -7,6 +7,7 @@ from privobs.observatory.access.rights import WITHHELD, is_open
 from privobs.observatory.studies import lists_folder
 from privobs.store.nodes import note_health
 from privobs.store.study_runs import note_problem
+from privobs.store.workers import record_worker
 from privobs.studies.declaration import Argument, Study
 
 STUDY = {"name": "new", "domain_set": "monthly"}
@@ -42,13 +43,17 @@ def test_a_study_that_names_a_file_or_a_program_is_an_administrators_alone(serve
         admin.delete(f"/api{own}")
 
 
-def test_a_runs_reserved_argument_is_withheld(served):
+def test_a_runs_reserved_argument_is_withheld_wherever_it_is_quoted(served):
     admin, viewer = served.as_user("administrator"), served.as_user("viewer")
     admin.delete("/api/nodes/1")
     study = admin.post("/api/studies", json=STUDY | RESERVED["arguments.accounts"]).json()
     run = admin.post(f"/api/studies/{study['id']}/runs").json()
     assert viewer.get(f"/api/runs/{run['id']}").json()["arguments"] == {"accounts": WITHHELD}
-    assert "/home" not in viewer.get(f"/api/runs/{run['id']}/manifest").text
+    note_problem(served.database, run["id"], "It did not start: Cannot read /home/a-secret.csv")
+    facts = {"software": {"privobs": "1"}, "data": {}, "images": {}, "settings": {}, "proxied": False, "location": None}
+    record_worker(served.database, "one", run["id"], facts, None)
+    for path in ("/api/runs", "/api/runs/{id}/manifest", "/api/runs/{id}/report", "/runs/{id}", "/runs/{id}/manifest"):
+        assert ["a-secret" in each.get(path.format_map(run)).text for each in (viewer, admin)] == [False, True], path
     assert served.as_user("researcher").get(f"/api/runs/{run['id']}/log").status_code == 403
 
 

@@ -14,7 +14,7 @@ function switchTheme() {
 // A fieldset with data-when="kind=url" shows, and is sent, only while that is chosen.
 function showChosenParts() {
   for (const part of document.querySelectorAll("[data-when]")) {
-    const [name, value] = part.dataset.when.split("=");
+    const [name, value] = part.dataset.when.split(/=(.*)/s);
     part.hidden = part.disabled = new FormData(part.form).get(name) !== value;
   }
 }
