@@ -6,13 +6,14 @@ from itertools import count, islice
 from typing import Any
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, delete, select, update
 
 from privobs.sites.domain_sets import DomainSet
 from privobs.sites.resolving import ResolvedSet
 from privobs.sites.site import Site
 from privobs.store.database import Database
 from privobs.store.named import ConflictError, Name, NamedTable, Reference, Spec
+from privobs.store.runs import bulk_insert
 from privobs.store.schema.observatory import domain_sets, panel_sites, scheduled_studies
 from privobs.studies.result import storable
 
@@ -91,13 +92,13 @@ def delete_domain_set(database: Database, reference: Reference) -> None:
 
 def pin(database: Database, set_id: int, resolved: ResolvedSet) -> Panel:
     """Freezes the sites, unless another process just has."""
-    rows = ({"domain_set_id": set_id, "position": at, **site._asdict()} for at, site in enumerate(resolved))
+    rows = ((set_id, position, *site) for position, site in enumerate(resolved))
     with database.write() as connection:
         if panel := SETS.find(connection, set_id, select(domain_sets).with_for_update(key_share=True)).panel:
             return Panel(**panel)
         size = 0
         while batch := list(islice(rows, SITES_A_QUERY)):
-            connection.execute(insert(panel_sites), batch)
+            bulk_insert(connection, "panel_sites (domain_set_id, position, domain, rank, country)", batch)
             size += len(batch)
         new = Panel(size=size, description=resolved.description, source=resolved.source, pinned_at=datetime.now(UTC))
         connection.execute(
