@@ -5,6 +5,7 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +13,21 @@ from privobs.errors import PrivobsError
 from privobs.observatory.statistics.estimates import Statistic, share
 from privobs.observatory.statistics.summary import UNKNOWN
 from privobs.sites.names import clean_domain
-from privobs.sites.tables import Record, read_records
+from privobs.sites.tables import HEAD_ROWS, Record, column_key, open_tables, read_records
 from privobs.store.database import Database
 from privobs.store.results import find_item
 from privobs.store.runs import Run, find_run
 from privobs.store.summaries import unordered_items
 
 COLUMNS = ("run", "domain", "site", "lang", "measurement", "question", "found", "evidence", "truth", "notes")
+REQUIRED = ("run", "domain", "measurement", "truth")
 ALL = "all"
 WRONG_PAGE = "wrong page"
 ANSWERS = {
     **dict.fromkeys(("yes", "y", "true", "t", "1", "ja", "j", "oui", "si", "sí", "wahr", "vrai", "verdadero"), "yes"),
     **dict.fromkeys(("no", "n", "false", "f", "0", "nein", "nee", "non", "falsch", "faux", "falso"), "no"),
     **dict.fromkeys((WRONG_PAGE, "wrong"), WRONG_PAGE),
-    **dict.fromkeys(("", "?"), ""),
+    **dict.fromkeys(("", "?", "n/a"), ""),
 }
 
 
@@ -75,9 +77,10 @@ def _row(run: Run, item: dict[str, Any], key: str, question: str) -> list[Any]:
 
 
 def score_sheet(database: Database, path: Path) -> Validation:
-    """Only `truth` is read from the sheet. What the run found comes from the database."""
-    records = list(read_records(path, required=["run", "domain", "measurement", "truth"]))
-    if not (reference := next(filter(None, (_cell(record, "run") for record in records)), None)):
+    """What the run found comes from the database, so `found` may be taken out of the sheet to label it blind."""
+    _check_one_sheet(path)
+    records = [record for record in read_records(path, required=REQUIRED) if not _is_remark(record)]
+    if not (reference := next(filter(str.isdecimal, (_cell(record, "run") for record in records)), None)):
         raise PrivobsError(f"{path} has no row that names a run. Draw a sheet with `privobs validate RUN -o FILE`.")
     run = find_run(database, reference)
     answers: dict[tuple[str, str], str] = {}
@@ -99,6 +102,18 @@ def score_sheet(database: Database, path: Path) -> Validation:
     return Validation(run.id, list(_scores(outcomes)), unlabelled)
 
 
+def _check_one_sheet(path: Path) -> None:
+    with open_tables(path) as tables:
+        heads = ({column_key(cell) for row in islice(each.rows, HEAD_ROWS) for cell in row.cells} for each in tables)
+        if sum(head.issuperset(REQUIRED) for head in heads) > 1:
+            raise PrivobsError(f"{path} has several sheets to label. Put the rows on one, or save each as a file.")
+
+
+def _is_remark(record: Record) -> bool:
+    """Such as a total or a note below the table."""
+    return not (_cell(record, "domain") or _cell(record, "measurement") or ANSWERS.get(_cell(record, "truth")))
+
+
 def _cell(record: Record, column: str) -> str:
     """pandas saves whole numbers as 1.0 in a column that has gaps."""
     return " ".join(record.values.get(column, "").casefold().split()).removesuffix(".0").rstrip(".")
@@ -113,6 +128,11 @@ def _read(database: Database, run: Run, record: Record) -> tuple[dict[str, Any],
     item = find_item(database, run.id, domain)
     if item is None or not isinstance(item.get(key), bool):
         raise PrivobsError(f"Run {run.id} did not measure {key!r} on {domain}. Is this the database it came from?")
+    if (written := ANSWERS.get(_cell(record, "found"))) and written != (found := "yes" if item[key] else "no"):
+        raise PrivobsError(
+            f"Run {run.id} has {found} for {key} of {domain}, but the sheet has {written} under `found`. "
+            "Put your answers under `truth`, and use the database that the sheet came from."
+        )
     return item, key, ANSWERS[_cell(record, "truth")]
 
 

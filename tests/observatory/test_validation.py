@@ -46,6 +46,7 @@ def test_a_labelled_workbook_gives_precision_recall_and_f1_by_language(run, tmp_
     for row in book.active.iter_rows(min_row=2):
         assert row[7].data_type != "f"
         row[8].value = TRUTH[row[1].value]
+    book.active.append(["Total", *[None] * 7, 11, "checked twice"])
     book.save(sheet)
     scores = {score["lang"]: score for score in json_of("validate", sheet)}
     figures = {lang: [each[name]["value"] for name in ("precision", "recall", "f1")] for lang, each in scores.items()}
@@ -59,6 +60,10 @@ def test_a_labelled_workbook_gives_precision_recall_and_f1_by_language(run, tmp_
     assert "left out: 1" in command("validate", sheet)
     with pytest.raises(PrivobsError, match="may hold labels"):
         command("validate", "-o", sheet)
+    book.copy_worksheet(book.active)
+    book.save(sheet)
+    with pytest.raises(PrivobsError, match="several sheets"):
+        command("validate", sheet)
 
 
 def test_a_sheet_that_cannot_be_scored_names_the_line(run, tmp_path):
@@ -70,8 +75,9 @@ def test_a_sheet_that_cannot_be_scored_names_the_line(run, tmp_path):
         ([[run_id, "site-0.test", "pp_found", "no"] for run_id in (1.0, 2)], "line 3: The sheet is of run 1"),
         ([[1, "blocked.test", "pp_found", "no"]], "line 2: Run 1 did not measure"),
         ([[1, "site-0.test", "pp_found", answer] for answer in ("yes", "no")], "line 3: An earlier row"),
+        ([[1, "site-0.test", "pp_found", "no", "no"]], "line 2: Run 1 has yes for pp_found"),
     ):
         with sheet.open("w", newline="") as file:
-            csv.writer(file, delimiter=";").writerows([["Run", "Domain", "Measurement", "Truth"], *rows])
+            csv.writer(file, delimiter=";").writerows([["Run", "Domain", "Measurement", "Truth", "Found"], *rows])
         with pytest.raises(PrivobsError, match=cause):
             command("validate", sheet)
