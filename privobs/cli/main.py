@@ -5,6 +5,7 @@ Commands import what they need when they run, so that `--help` stays quick. Modu
 
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from pkgutil import iter_modules
 from typing import Annotated, Any
 
@@ -45,6 +46,8 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a terminal or pipe that is not UTF-8 lacks most of the web's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build()(prog_name="privobs")
     except PrivobsError as error:
