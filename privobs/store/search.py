@@ -13,7 +13,23 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, column, func, insert, select, table, text, update
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Row,
+    Select,
+    any_,
+    cast,
+    column,
+    func,
+    insert,
+    select,
+    table,
+    text,
+    update,
+)
 
 from privobs.errors import PrivobsError
 from privobs.languages import words
@@ -43,6 +59,7 @@ PASSAGE_WORDS = 2000
 POSITIONS_A_WORD = 255
 PAIR_MARKS = 16_384
 RARE = 200  # passages
+WORD_TO_PHRASE = 50  # how much quicker a passage is found for a word, for which the index is enough
 SNIPPET_WORDS = 12
 
 
@@ -201,10 +218,11 @@ def _with_tsvector(connection: Connection, query: Select[Any], terms: Sequence[T
         wanted: ColumnElement[Any] = func.to_tsquery("simple", phrase)
         matches = search_index.c.words.bool_op("@@")(wanted.op("&&")(func.tsquery(pairs)) if pairs else wanted)
         having = select(search_index.c.rowid).where(matches)
-        ids = connection.scalars(having.limit(RARE)).all()
-        occurs = (
-            versions.c.id.in_(ids) if len(ids) < RARE else having.where(search_index.c.rowid == versions.c.id).exists()
-        )
+        most = RARE * (1 if len(term.words) > 1 else WORD_TO_PHRASE)
+        if len(ids := connection.scalars(having.limit(most)).all()) < most:
+            occurs = versions.c.id == any_(cast(list(ids), ARRAY(BigInteger)))
+        else:
+            occurs = having.where(search_index.c.rowid == versions.c.id).exists()
         query = query.where(occurs if term.is_wanted else ~occurs)
     return query.order_by(versions.c.id.desc())
 
