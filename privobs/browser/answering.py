@@ -26,11 +26,14 @@ async def answer_banner(tab: Tab, choice: Choice, platforms: Iterable[Platform])
         return operator.banner if operator else None
     banner = operator.banner
     banner.before = await tab.screenshot()
-    tab.begin(CHOICE_PHASES[choice]).clicks = banner.clicks
+    phase, stored = tab.begin(CHOICE_PHASES[choice]), await operator.stored_choice()
+    phase.clicks = banner.clicks
     await (operator.refuse() if choice == "reject" else operator.accept())
     if banner.clicks:
         await tab.settle(REFUSAL_SECONDS if choice == "reject" else PATIENCE_SECONDS)
         banner.after = await tab.screenshot()
+        if banner.clicks[-1].guessed:
+            phase.stored_choice = dict((await operator.stored_choice()).items() - stored.items())
     return banner
 
 

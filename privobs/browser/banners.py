@@ -12,6 +12,7 @@ from privobs.browser.dialogue import Dialogue
 from privobs.browser.layers import Control, Layer
 from privobs.browser.observations import Click, host_of, place_of
 from privobs.browser.platforms import Platform
+from privobs.browser.purposes import Purposes
 from privobs.sites.names import same_site
 
 MAX_STEPS = 10
@@ -35,12 +36,16 @@ class BannerOperator:
         )
         in_page = layer.length if layer.document == dialogue.survey.document else 0
         self.banner.is_wall = dialogue.survey.length - in_page < WALL_CHARACTERS
+        self._purposes = Purposes(self.banner)
         self._note_purposes(layer)
 
     @classmethod
     async def find(cls, page: Page, platforms: Iterable[Platform]) -> Self | None:
         dialogue = Dialogue(page, platforms)
         return cls(dialogue, layer) if (layer := await dialogue.start()) else None
+
+    async def stored_choice(self) -> dict[str, str]:
+        return await self._dialogue.stored_choice() or {}
 
     async def refuse(self) -> bool:
         return await self._answer(self._refusing_step)
@@ -112,6 +117,7 @@ class BannerOperator:
         layer = await self._untick(layer)
         if tab := self._unpressed(layer, [each for each in layer.controls if each.opens_legitimate_interest]):
             await self._open(layer, tab, tries=1)
+            self._purposes.note_interest_tab(layer, self._dialogue.layer or layer)
             return False
         return await self._decide(layer, layer.save_button or save, "save")
 
@@ -174,7 +180,7 @@ class BannerOperator:
             raise _StuckError(f"“{control.wording}” had no effect")
         return False
 
-    async def _refused_elsewhere(self, control: Control, stored: str | None) -> bool:
+    async def _refused_elsewhere(self, control: Control, stored: dict[str, str] | None) -> bool:
         """A "Do not sell" link leads to a form, and some "Refuse" buttons to the price list. Neither is a refusal."""
         dialogue = self._dialogue
         if self.banner.is_wall and host_of(dialogue.page.url) != host_of(self._url):
@@ -240,8 +246,7 @@ class BannerOperator:
         if self.banner.type is BannerType.ACCEPT_ONLY and layer.roles & {"reject", "save"}:
             self.banner.type = BannerType.ACCEPT_SETTINGS  # its link did lead to settings
         if self._lists_purposes(layer) and not self._has_clicked("accept", "reject"):
-            labels = (toggle.label for toggle in layer.ticked)
-            self.banner.pre_ticked = list(dict.fromkeys([*(self.banner.pre_ticked or ()), *labels]))
+            self._purposes.note(layer)
 
     def _note_click(self, text: str, role: str, *, guessed: bool = False) -> None:
         self.banner.clicks.append(Click(text, role, time.time(), guessed))

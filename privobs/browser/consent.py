@@ -25,6 +25,7 @@ class Banner:
 
     `asks` is false of a notice with nothing to accept or refuse. A wall has next to no page behind it.
     `pre_ticked` names the optional purposes that were on, and is None if no list of purposes was seen.
+    Switches for legitimate interest that were on are not among them, but in `legitimate_interests`.
     `clicks` leaves out the repeats of a click that was lost. `before` and `after` are screenshots, in JPEG.
     """
 
@@ -38,5 +39,6 @@ class Banner:
     problem: str | None = None
     clicks: list[Click] = field(default_factory=list)
     pre_ticked: list[str] | None = None
+    legitimate_interests: list[str] = field(default_factory=list)
     before: bytes | None = field(default=None, repr=False)
     after: bytes | None = field(default=None, repr=False)

@@ -132,7 +132,7 @@ class Dialogue:
         await self.hold_still()
         return [toggle for toggle in toggles if toggle.id in clicked]
 
-    async def stored_choice(self) -> str | None:
+    async def stored_choice(self) -> dict[str, str] | None:
         with suppress(Error):
-            return str(await self.page.evaluate(script("stored_choice")))
+            return dict(await self.page.evaluate(script("stored_choice")))
         return None

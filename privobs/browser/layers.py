@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from privobs.browser.buttons import DECIDING, Role, button_role
@@ -33,6 +33,7 @@ CONTROL_NAMES: dict[Role, re.Pattern[str]] = {
 COOKIE_ELSEWHERE = re.compile(
     r"[^\x00-\u024f]cookie|クッキー|쿠키|كوكيز|تعريف الارتباط|עוגיות|คุกกี้|कुकी|ქუქი", re.IGNORECASE
 )
+INTEREST_NAME = re.compile(r"legitimate[-_]?int|\bleg[-_]?int|[-_]leg[-_]?int", re.IGNORECASE)
 OFF_VALUE = re.compile(r"0|false|off|no|deny|denied|reject(ed)?|declined?|disabled?|refused?", re.IGNORECASE)
 
 
@@ -117,6 +118,14 @@ class Toggle:
     group: str | None = None
     value: str = ""
     shown: bool = True
+    sections: str = field(default="", compare=False)
+
+    @property
+    def is_legitimate_interest(self) -> bool:
+        """Such a switch is on until the visitor objects. It gives no consent, so it is not a pre-ticked box."""
+        known = _words().legitimate_interest
+        named = INTEREST_NAME.search(self.sections) or any(map(known.equal, self.sections.splitlines()))
+        return bool(named) or known.occur_in(self.label)
 
     @property
     def refuses(self) -> bool:
@@ -228,13 +237,14 @@ class Layer:
 
     def _asks_in_other_words(self, named: bool) -> bool:
         """A request to send notifications has "Allow" and "Block" too, but no settings and no privacy policy."""
-        if "accept" not in self.roles or not self.length:
+        if not (self.length and ("accept" in self.roles or ("save" in self.roles and self.shows_toggles))):
             return False
         text = " ".join([self.prose, *(control.wording for control in self.controls)])
         signs = (
             "reject" in self.roles,
             "settings" in self.roles,
             self.names,
+            any(toggle.locked and toggle.on for toggle in self.toggles),
             _labelled("privacy", "cookies").occur_in(text),
         )
         return named or sum(map(bool, signs)) >= EVIDENCE_NEEDED

@@ -106,6 +106,7 @@ class Phase:
     """A named stretch of a visit. `jar` and `tc_string` are as they stood when its last page had settled.
 
     `truncated` means that the page did more than is recorded, so finding nothing here proves nothing.
+    `stored_choice` has the cookies and storage entries about consent that a guessed click wrote.
     """
 
     name: str
@@ -116,6 +117,7 @@ class Phase:
     clicks: list[Click] = field(default_factory=list)
     jar: list[Cookie] = field(default_factory=list)
     tc_string: str | None = None
+    stored_choice: dict[str, str] = field(default_factory=dict)
     truncated: bool = False
 
 

@@ -3,6 +3,7 @@
 from privobs.browser.consent import Choice
 from privobs.crawl.browsing import Browsing
 from privobs.pages.page import Page
+from privobs.tracking.compliance import confirms_refusal
 
 CHOICES: dict[str, Choice] = {"accept": "accept", "reject": "reject"}
 
@@ -16,9 +17,12 @@ async def enter(browsing: Browsing, mode: str) -> Page | None:
     if (banner := browsing.banner) is None:
         result.fields["choice"] = "no banner" if mode in CHOICES else mode
         return landing
-    if not banner.answered:
+    problem = banner.problem
+    if not problem and mode == "reject" and not confirms_refusal(browsing.tab.phase, landing.url):
+        problem = "nothing shows that its button refused"
+    if problem:
         result.fields["choice"] = "failed"
-        result.note(f"The banner could not be answered with “{mode}”, so nothing was measured: {banner.problem}.")
+        result.note(f"The banner could not be answered with “{mode}”, so nothing was measured: {problem}.")
         return None
     result.fields["choice"] = mode
     return await reenter(browsing, landing, f"after-{mode}")

@@ -8,7 +8,7 @@ from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.http import HtmlResponse, Response, TextResponse
 
-from privobs.browser.observations import host_of
+from privobs.browser.observations import Phase, host_of
 from privobs.browser.settling import FrozenError
 from privobs.crawl.browsing import Browsing, browser_failure, browsing_of
 from privobs.crawl.failures import FetchError
@@ -16,6 +16,7 @@ from privobs.crawl.spider import spider_of
 from privobs.pages.page import Page
 from privobs.pages.shell import page_failure
 from privobs.sites.status import Failure, Status
+from privobs.tracking.traffic import blocked_trackers
 
 # Playwright gives the browser's error code only inside its message.
 ERROR_CODE = re.compile(r"net::ERR_\w+|NS_(?:ERROR|BINDING)_\w+|Download is starting")
@@ -30,6 +31,11 @@ STATUSES = {
     "net::ERR_TIMED_OUT": Status.TIMEOUT,
 }
 FROZEN = Failure(Status.CRASHED, "the page is in an endless script")
+BLOCKED_LOADS = "browser/loads_with_blocked_trackers"
+BLOCKING = (
+    "%s cannot be reached, so the sites that use it get null in place of “no”. "
+    "If this machine's resolver or proxy blocks trackers, crawl from another network."
+)
 
 
 class TabHandler(BaseDownloadHandler):
@@ -55,9 +61,16 @@ class TabHandler(BaseDownloadHandler):
         if failure:
             browsing.tab.discard_last_load()
             raise FetchError(failure)
+        self._warn_of_blocking(browsing.tab.phase)
         kind = HtmlResponse if page.is_html else TextResponse
         headers = {name: value for name, value in page.headers.items() if name != "content-encoding"}
         return kind(page.url, page.status, headers, page.body, flags=["playwright"], request=request, encoding="utf-8")
+
+    def _warn_of_blocking(self, phase: Phase) -> None:
+        if blocked := blocked_trackers([phase]):
+            if not self.crawler.stats.get_value(BLOCKED_LOADS):
+                spider_of(self.crawler).logger.warning(BLOCKING, ", ".join(sorted(blocked)))
+            self.crawler.stats.inc_value(BLOCKED_LOADS)
 
     def _objection(self, page: Page, browsing: Browsing) -> Failure | None:
         if not page.url.startswith("http"):  # a script led on to a page that failed

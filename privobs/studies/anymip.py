@@ -2,11 +2,19 @@
 
 from privobs.browser.observations import Phase
 from privobs.studies.consent_modes import CHOICE, CONSENT
+from privobs.studies.cookie_results import note_unreachable
 from privobs.studies.declaration import Field, Measurement, Study
 from privobs.studies.result import Result
 from privobs.studies.sources import quoted
-from privobs.tracking.analytics import AnalyticsHit, analytics_hits, consent_state, exposes_address, loads_tag
-from privobs.tracking.traffic import out_of_reach, sent_requests, verdict
+from privobs.tracking.analytics import (
+    AnalyticsHit,
+    analytics_hits,
+    consent_state,
+    exposes_address,
+    is_embedded,
+    serves_tag,
+)
+from privobs.tracking.traffic import sent_requests, unreachable_scripts, verdict
 
 MAX_HITS_LISTED = 50
 
@@ -35,11 +43,13 @@ ANYMIP = Study(
 
 
 def judge(result: Result, phase: Phase) -> None:
-    hits = [hit for request in sent_requests(phase) for hit in analytics_hits(request)]
+    sent = [(is_embedded(request), hit) for request in sent_requests(phase) for hit in analytics_hits(request)]
+    hits = [hit for embedded, hit in sent if not embedded]
+    if others := len(sent) - len(hits):
+        result.note(f"Other sites' frames sent {others} hits, which are not held against this one.")
     states = [state for hit in hits if (state := consent_state(hit))]
     kinds = {repr(kind): kind for kind in map(_described, sorted(hits, key=exposes_address, reverse=True))}
-    if lacks_tag := out_of_reach([*filter(loads_tag, phase.requests)]):
-        result.note("Google's tag could not be reached from here, so finding no hit proves nothing.")
+    note_unreachable(result, lacks_tag := unreachable_scripts([phase], lambda host, _: serves_tag(host)))
     complete = not (phase.truncated or lacks_tag)
     result.fields |= {
         "ga_detected": verdict(hits, complete),

@@ -1,17 +1,23 @@
 """From a cookies visit's observations to its result: during the crawl, and again later with other lists."""
 
+from collections.abc import Collection
 from typing import Any
 
 from privobs.browser.consent import CHOICE_PHASES, Banner
 from privobs.browser.har import to_har
 from privobs.browser.observations import Observations
 from privobs.studies.result import Result
-from privobs.tracking.compliance import judge_stored_consent, judge_tracking
+from privobs.tracking.compliance import NORMAL, confirms_refusal, judge_stored_consent, judge_tracking
 from privobs.tracking.cookie_categories import Category
 from privobs.tracking.sent_cookies import Knowledge
+from privobs.tracking.traffic import unreachable_scripts
 
 OBSERVATIONS = "observations.json"
 COOKIES_NOTED = 20
+BEFORE_AND_AFTER = (
+    ("tracking_before_consent", "tracking_after_reject"),
+    ("consent_stored_before_choice", "consent_stored_against_choice"),
+)
 LEFT_ON = {"onetrust": (Category.PERFORMANCE, Category.FUNCTIONALITY)}  # by a signal that refuses only in part
 
 
@@ -26,6 +32,7 @@ def describe_banner(result: Result, banner: Banner | None) -> None:
         "banner_type": banner.type.value,
         "pre_ticked": None if banner.pre_ticked is None else bool(banner.pre_ticked),
         "pre_ticked_purposes": banner.pre_ticked,
+        "legitimate_interest_on": None if banner.pre_ticked is None else bool(banner.legitimate_interests),
         "clicks": [{"text": click.text, "role": click.role} for click in banner.clicks],
         "clicks_to_refuse": len(banner.clicks) if banner.answered else None,
     }
@@ -57,12 +64,14 @@ def rejudge(result: Result, knowledge: Knowledge) -> None:
 def _judge(result: Result, observations: Observations, knowledge: Knowledge) -> None:
     fields = result.fields
     fields |= _verdicts(fields, observations, knowledge)
-    refusal = observations.phase(CHOICE_PHASES["reject"])
-    if refusal and refusal.clicks and refusal.clicks[-1].guessed and _began_on_refusal(fields):
-        problem = f"“{refusal.clicks[-1].text}” does not say that it refuses, and seems to have given consent"
-        result.note(f"The refusal does not count: {problem}.")
-        fields |= {"rejected": False, "refusal_problem": problem, "clicks_to_refuse": None, "refusal_kept": None}
+    if fields.get("rejected") and (doubt := _doubt(fields, observations)):
+        result.note(f"The refusal does not count: {doubt['refusal_problem']}.")
+        fields |= doubt | {"clicks_to_refuse": None, "refusal_kept": None}
         fields |= _verdicts(fields, observations, knowledge)
+    note_unreachable(result, fields["unreachable_trackers"])
+    if fields.get("banner_found") is False and unreachable_scripts(observations.phases, knowledge.lists.is_tracker):
+        result.note("A tag manager may have brought a banner.")
+        fields["banner_found"] = None
     cookies: list[dict[str, Any]] = sorted(fields["tracking_cookies"], key=lambda each: -len(each["runs"]))
     for cookie in cookies[:COOKIES_NOTED]:
         runs = ", ".join(cookie["runs"])
@@ -77,9 +86,19 @@ def _verdicts(fields: dict[str, Any], observations: Observations, knowledge: Kno
     return tracking | judge_stored_consent(observations, bool(rejected) and signal == "click")
 
 
-def _began_on_refusal(fields: dict[str, Any]) -> bool:
-    pairs = (
-        ("tracking_before_consent", "tracking_after_reject"),
-        ("consent_stored_before_choice", "consent_stored_against_choice"),
-    )
-    return any(fields[after] and not fields[before] for before, after in pairs)
+def _doubt(fields: dict[str, Any], observations: Observations) -> dict[str, Any] | None:
+    """An unconfirmed click counts as a refusal only where nothing is then held against the site."""
+    refusal, normal = observations.phase(CHOICE_PHASES["reject"]), observations.phase(NORMAL)
+    if not (refusal and normal and normal.pages) or (confirmed := confirms_refusal(refusal, normal.pages[-1])):
+        return None
+    earlier = [fields[before] for before, after in BEFORE_AND_AFTER if fields[after]]
+    unclear = f"“{refusal.clicks[-1].text}” does not say that it refuses"
+    if False in earlier or (confirmed is False and not fields["consent_stored_before_choice"]):
+        return {"rejected": False, "refusal_problem": f"{unclear}, and seems to have given consent"}
+    return {"rejected": None, "refusal_problem": f"{unclear}, and nothing shows that it did"} if earlier else None
+
+
+def note_unreachable(result: Result, hosts: Collection[str]) -> None:
+    if hosts:
+        named = ", ".join(sorted(hosts)[:COOKIES_NOTED])
+        result.note(f"Finding nothing proves nothing, since these could not be reached from here: {named}.")

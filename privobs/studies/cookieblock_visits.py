@@ -4,13 +4,14 @@ from privobs.browser.consent import CHOICE_PHASES, Banner
 from privobs.browser.observations import Observations, Phase
 from privobs.browser.platforms import known_platforms
 from privobs.sites.names import bare_host
-from privobs.studies.cookie_results import OBSERVATIONS
+from privobs.studies.cookie_results import OBSERVATIONS, note_unreachable
 from privobs.studies.cookieblock import record
 from privobs.studies.result import Result
 from privobs.tracking import violations
-from privobs.tracking.compliance import stored_consent
+from privobs.tracking.compliance import confirms_refusal, stored_consent
 from privobs.tracking.declared_cookies import Declarations
 from privobs.tracking.set_cookies import SetCookie, cookies_set
+from privobs.tracking.traffic import blocked_trackers
 
 NO_CHOICE = "no-choice"
 BEFORE_REFUSAL, REFUSAL, AFTER_REFUSAL = "before-refusal", CHOICE_PHASES["reject"], "after-refusal"
@@ -27,6 +28,8 @@ def refusal_problem(banner: Banner | None, refusal: Phase, url: str) -> str | No
     stored = stored_consent(refusal, url)
     if stored or (stored is None and platform and platform.cookie):
         return "the platform's cookie does not confirm the refusal"
+    if not confirms_refusal(refusal, url):
+        return f"“{refusal.clicks[-1].text}” does not say that it refuses, and nothing shows that it did"
     return None
 
 
@@ -50,7 +53,8 @@ class Visits:
         return [cookie for phase in self._phases if phase.name in names for cookie in cookies_set(phase)]
 
     def _is_complete(self, name: str) -> bool:
-        return name in self.finished and not any(phase.truncated for phase in self._phases if phase.name == name)
+        phases = [phase for phase in self._phases if phase.name == name]
+        return name in self.finished and not any(phase.truncated for phase in phases) and not blocked_trackers(phases)
 
     def _set_on_refusal(self) -> list[SetCookie]:
         clicks = [click.time for phase in self._phases if phase.name == REFUSAL for click in phase.clicks]
@@ -71,6 +75,7 @@ class Visits:
         """Keeps the observations too. A site has all of its cookies only with consent."""
         declared, complete = self._declarations, self._is_complete
         result.keep(OBSERVATIONS, Observations(self._phases).to_json(), "application/json")
+        note_unreachable(result, blocked_trackers(self._phases))
         seen = [cookie for phase in self._phases for cookie in cookies_set(phase)]
         record(result, "undeclared", violations.undeclared(declared, seen), complete(AFTER_CONSENT))
         record(result, "incorrect_expiry", violations.incorrect_expiry(declared, seen), complete(AFTER_CONSENT))

@@ -7,14 +7,14 @@ from dataclasses import asdict, dataclass, field
 
 from privobs.browser.observations import Observations, host_of
 from privobs.studies.consent_modes import CHOICE, CONSENT
-from privobs.studies.cookie_results import OBSERVATIONS
+from privobs.studies.cookie_results import OBSERVATIONS, note_unreachable
 from privobs.studies.cookies import LISTS
 from privobs.studies.declaration import Field, Measurement, Study
 from privobs.studies.result import Result
 from privobs.studies.sources import quoted
 from privobs.tracking.companies import company_of
 from privobs.tracking.lists import TrackerLists
-from privobs.tracking.traffic import verdict
+from privobs.tracking.traffic import unreachable_scripts, verdict
 
 TYPING = "typing"
 TYPED = "typed.json"
@@ -75,13 +75,13 @@ def judge(result: Result, lists: TrackerLists) -> None:
     if TYPED not in result.evidence:
         return
     typing = Typing(**json.loads(result.evidence[TYPED].body))
-    phases = [
-        phase for phase in Observations.from_json(result.evidence[OBSERVATIONS].body).phases if phase.name == TYPING
-    ]
+    observed = Observations.from_json(result.evidence[OBSERVATIONS].body).phases
+    phases = [phase for phase in observed if phase.name == TYPING]
     landing_url = result.fields["landing_url"]
     own_hosts = {result.site.domain, *filter(None, map(host_of, (landing_url, *typing.forms)))}
     leaks, complete = find_leaks(phases, {"email": typing.email, "password": typing.password}, own_hosts)
-    complete = complete and typing.finished and "email" in typing.taken
+    note_unreachable(result, missing := unreachable_scripts(observed, lists.is_tracker))
+    complete = complete and typing.finished and "email" in typing.taken and not missing
     listed = {}
     for value, place, encoding, request in leaks:
         company, site = company_of(request.host), host_of(landing_url)

@@ -5,13 +5,13 @@ from collections import Counter
 from privobs.browser.installed import PRODUCTS
 from privobs.browser.observations import Observations
 from privobs.errors import PrivobsError
-from privobs.studies.cookie_results import OBSERVATIONS
+from privobs.studies.cookie_results import OBSERVATIONS, note_unreachable
 from privobs.studies.cookies import LISTS
 from privobs.studies.declaration import Argument, Field, Measurement, Study
 from privobs.studies.result import Result
 from privobs.studies.sources import quoted
 from privobs.tracking.lists import TrackerLists
-from privobs.tracking.traffic import third_party_requests
+from privobs.tracking.traffic import blocked_trackers, third_party_requests
 
 TITLES = {name: product.title for name, product in PRODUCTS.items()} | {"mobile": "Chromium emulating a phone"}
 MEANS_IN_2021 = {"chromium": 15.0, "firefox": 20.0}
@@ -55,6 +55,9 @@ def judge(result: Result, lists: TrackerLists) -> None:
     for phase in Observations.from_json(kept.body).phases:
         if phase.truncated:
             result.note(f"The page did more in {phase.name} than is recorded, so its requests were not counted.")
+            continue
+        if blocked := blocked_trackers([phase]):  # what they would have loaded is missing too
+            note_unreachable(result, blocked)
             continue
         requests = third_party_requests(phase)
         hosts = Counter(each.host for each in requests if lists.matches(each.url, each.page_url, each.resource_type))

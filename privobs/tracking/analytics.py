@@ -6,8 +6,8 @@ from enum import StrEnum
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
-from privobs.browser.observations import Request
-from privobs.sites.names import registrable_domain
+from privobs.browser.observations import Request, host_of
+from privobs.sites.names import registrable_domain, same_site
 
 GOOGLE_ANALYTICS = "google-analytics.com"
 TAG_DOMAINS = (GOOGLE_ANALYTICS, "googletagmanager.com")
@@ -58,8 +58,19 @@ def _generation(domain: str, address: str, parameters: dict[str, str]) -> Genera
     return Generation.UNIVERSAL if version == "1" and property_id else None
 
 
-def loads_tag(request: Request) -> bool:
-    return request.resource_type == "script" and registrable_domain(request.host) in TAG_DOMAINS
+def serves_tag(host: str) -> bool:
+    return registrable_domain(host) in TAG_DOMAINS
+
+
+def is_embedded(request: Request) -> bool:
+    """Whether another site's frame sent it, such as a player's or an advertisement's. Google's tag has frames too.
+
+    A blank frame belongs to whoever made it, which its requests' headers tell.
+    """
+    places = (request.frame_url, request.headers.get("origin", ""), request.headers.get("referer", ""))
+    sender = next(filter(None, map(host_of, places)), "")
+    is_own = not sender or serves_tag(sender) or same_site(sender, host_of(request.page_url))
+    return not (request.in_main_frame or is_own)
 
 
 def exposes_address(hit: AnalyticsHit) -> bool:

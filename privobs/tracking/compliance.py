@@ -10,12 +10,14 @@ from privobs.browser.platforms import known_platforms
 from privobs.sites.names import same_site
 from privobs.tracking.cookie_categories import Category
 from privobs.tracking.sent_cookies import Identity, Knowledge, SentCookies, identity
+from privobs.tracking.stored_choice import allows_optional
 from privobs.tracking.tc_string import TcString, decode_tc_string
-from privobs.tracking.traffic import out_of_reach
+from privobs.tracking.traffic import unreachable
 
 FIRST, NORMAL, AFTER_REJECT = RUNS = ("first", "normal", "after_reject")
 MAX_LISTED = 500
 MAX_URL_LENGTH = 300
+DEAD_TRACKERS = 0.1  # the share of a page's trackers that may be out of reach before its counts mean nothing
 
 
 class Verdict(StrEnum):
@@ -54,7 +56,7 @@ def judge_tracking(
 ) -> dict[str, Any]:
     """A run that was cut short can show that a site tracks, but not that it does not, and gives no counts.
 
-    So it is too where no tracker could be reached. `allowed` are the kinds of cookie that the refusal left on.
+    So it is too where a tracker could not be reached. `allowed` are the kinds of cookie that the refusal left on.
     """
     phases = {phase.name: phase for phase in observations.phases if phase.name in RUNS}
     if not rejected:
@@ -65,12 +67,14 @@ def judge_tracking(
     pages = len(phases[FIRST].pages)
     whole = {name for name, phase in phases.items() if len(phase.pages) >= max(pages, 1) and not phase.truncated}
     trackers = set().union(*map(knowledge.tracker_hosts, phases.values()))
-    if out_of_reach([request for phase in phases.values() for request in phase.requests if request.host in trackers]):
-        whole.clear()
+    lost = unreachable(observations.phases) & trackers
+    cleared = {name for name in whole if lost.isdisjoint(request.host for request in phases[name].requests)}
+    if len(lost) > DEAD_TRACKERS * len(trackers):
+        whole = cleared
 
     def shown(kind: str, *runs: str) -> bool | None:
         found = any(getattr(sent[run], kind) for run in runs if run in sent)
-        return found if found or whole.issuperset(runs) else None
+        return found if found or cleared.issuperset(runs) else None
 
     before, after = shown("of_trackers", FIRST, NORMAL), shown("of_trackers", AFTER_REJECT)
     verdict = verdict_of(before, rejected, after)
@@ -84,6 +88,7 @@ def judge_tracking(
         "tracking_cookies": _listed({run: each.of_trackers for run, each in sent.items()}, knowledge),
         "first_party_tracking_cookies": _listed({run: each.first_party for run, each in sent.items()}, knowledge),
         "tracker_hosts": sorted(trackers)[:MAX_LISTED],
+        "unreachable_trackers": sorted(lost)[:MAX_LISTED],
         "cookie_categories": {run: _categories(phases[run], knowledge) for run in RUNS if run in whole},
         "pages": pages,
         "lists": knowledge.versions,
@@ -143,6 +148,15 @@ def stored_consent(phase: Phase, url: str) -> bool | None:
     if string := _tc_string(phase, url):
         answers.append(string.grants_consent)
     return True if True in answers else False if False in answers else None
+
+
+def confirms_refusal(refusal: Phase, url: str) -> bool | None:
+    """A button that says that it refuses is believed. Of any other, only what the site stored can tell."""
+    if not (refusal.clicks and refusal.clicks[-1].guessed):
+        return True
+    allows = stored_consent(refusal, url)
+    allows = allows_optional(refusal.stored_choice) if allows is None else allows
+    return None if allows is None else not allows
 
 
 def _own_cookies(phase: Phase, url: str) -> list[Cookie]:

@@ -81,6 +81,14 @@ REFUSED = {
     "radios": page(two_layers(RADIOS)),
     "folded": page(two_layers(f"<details><summary>Vendors</summary>{box('Acme')}</details>{SAVE}")),
     "legitimate-interest": page(two_layers(box("Ads", "") + INTEREST_TAB)),
+    "interest-beside": page(two_layers(box("Ads") + box("Legitimate interest (9 vendors)") + SAVE)),
+    "interest-section": page(two_layers(f"{box('Ads')}<div><h3>Legitimate interest</h3>{box('Maps')}</div>{SAVE}")),
+    "interest-hidden": page(
+        two_layers(
+            box("Ads") + button("Legitimate interest", "li.hidden = false") + f"<p id=li hidden>{box('Maps')}</p>{SAVE}"
+        )
+    ),
+    "settings-first": page(layer(NECESSARY + box("Maps") + REJECT + SAVE, "What we collect about you")),
     "button-pairs": page(
         two_layers(
             PAIR % "Ads"
@@ -121,6 +129,7 @@ NO_BANNER = {
                    f"{button('Decline')}</section>"),
     "newsletter": page(layer('<input type="email">' + button("Subscribe") + button("No thanks"), "You consent.")),
     "notifications": page(layer(button("Allow") + button("Block"), "May we send you news?")),
+    "news-topics": page(layer(box("Sport") + box("Weather") + SAVE, "Which news shall we send?")),
     "off-screen": page(layer(ACCEPT + REJECT, attributes='style="bottom:-50em"')),
     "transparent": page(layer(ACCEPT + REJECT, attributes='style="opacity:0"')),
     "embedded": page('<iframe src="https://frames.test/"></iframe>'),
@@ -219,6 +228,15 @@ def test_pre_ticked_purposes_and_each_click_are_recorded(outcomes):
     assert [click.text for click in banner.clicks] == ["Settings", "Statistics", "Ads", "Save choices"]
     assert banner.before != banner.after
     assert outcomes["plain"].banner.pre_ticked is None
+
+
+@pytest.mark.parametrize("name", ["legitimate-interest", "interest-beside", "interest-section", "interest-hidden"])
+def test_legitimate_interest_is_no_pre_ticked_consent(outcomes, name):
+    banner = outcomes[name].banner
+    assert (banner.pre_ticked, len(banner.legitimate_interests)) == (
+        [] if name == "legitimate-interest" else ["Ads"],
+        1,
+    )
 
 
 def test_a_lost_click_is_not_counted(outcomes):

@@ -17,6 +17,8 @@ SITES = {
     ),
     "forbidden.test": Reply(page(script=UNMASKED), headers={"Content-Security-Policy": "img-src 'self'"}),
     "cut-off.test": page('<script src="https://www.googletagmanager.com/gtm.js"></script>'),
+    "embeds.test": page('<iframe src="https://player.test/"></iframe>'),
+    "own-frame.test": page(f'<iframe srcdoc="<script>{UNMASKED}</script>"></iframe>'),
     "down.test": Reply(status=500),
     "asks.test": page(
         layer("<button onclick=\"localStorage.yes = 1; this.closest('div').remove()\">Accept all</button>"),
@@ -30,6 +32,7 @@ def crawl(tmp_path_factory):
     with LocalWeb() as web:
         web.page(f"{GA}/*", Reply(content_type="text/javascript"))
         web.page("//www.googletagmanager.com/*", Reply(fault="reset"))
+        web.page("//player.test/", SITES["own-frame.test"] + f"<script>{UNMASKED}</script>")
         for domain, answer in SITES.items():
             web.page(f"https://{domain}/", answer)
         yield lambda domains, **arguments: scrapy_crawl(
@@ -51,6 +54,8 @@ def rows(crawl):
         ("scrolled.test", True, True, "ga4+universal"),
         ("forbidden.test", False, False, None),
         ("asks.test", False, False, None),
+        ("embeds.test", False, False, None),
+        ("own-frame.test", True, True, "universal"),
         ("cut-off.test", None, None, None),
         ("down.test", None, None, None),
     ],

@@ -18,6 +18,7 @@ from tests.support.tcf import CONSENT, serve_tcf_site
 
 BANNER = layer(ACCEPT + REJECT)
 OK_MEANS_ALL = layer(box("Ads") + box("Maps") + """<button onclick="choose('all'); track()">OK</button>""")
+OK_UNDER_BOXES = layer(box("Ads") + box("Maps") + """<button onclick="choose(%s)">OK</button>""")
 IMPATIENT = """from privobs.browser import recording, settling
 from privobs.spiders import cookies
 
@@ -40,12 +41,20 @@ SITES = {
     "forgets.test": page(BANNER.replace("choose('none')", "tell('none'); hide()")),
     "first-load-only.test": page(BANNER, "localStorage.consent ??= 'assumed'"),
     "ok-means-all.test": page(OK_MEANS_ALL, "localStorage.consent == 'all' && track()"),
+    "ok-unclear.test": page(OK_UNDER_BOXES % "'seen'", "track()"),
+    "ok-stores-all.test": page(OK_UNDER_BOXES % "'ads:true'", "track()"),
+    "ok-stores-none.test": page(OK_UNDER_BOXES % "'ads:false'", "track()"),
+    "ok-stops.test": page(OK_UNDER_BOXES % "'seen'", "localStorage.consent || track()"),
+    "half-blocked.test": page(BANNER, "track('www.google-analytics.com'); track('trc.taboola.com')"),
+    "blocked-banner.test": page('<script src="https://trc.taboola.com/tags.js"></script>'),
     "deep.test": page(BANNER + LINKS),
     "dialogs.test": page(BANNER, "alert('hi'); open('/pop-up'); onbeforeunload = () => 'stay'"),
     "moves.test": "<script>setTimeout(() => location.replace('https://opt-in.test/?moved'), 100)</script>",
     "download.test": Reply(b"PK", content_type="application/zip"),
     "broken.test": Reply("Sorry", 500),
     "challenge.test": Reply("<title>Just a moment...</title>", 403),
+    "challenge-ok.test": Reply("<title>Just a moment...</title>"),
+    "no-content.test": Reply(status=204),
     "unsearchable.test": page(BANNER, "getComputedStyle = null"),
     "closed.test": page(BANNER),
     "to-excluded.test": Reply(status=302, headers={"Location": "https://excluded.test/"}),
@@ -67,6 +76,7 @@ def run(tmp_path_factory):
         serve_tracker(web)
         serve_tracker(web, "cdn.test")
         serve_tracker(web, "gum.criteo.com", cookie="optout=1")
+        web.page("//trc.taboola.com/*", Reply(fault="reset"))
         web.page("//excluded.test/", page(BANNER))
         web.page("//closed.test/robots.txt", "User-agent: *\nDisallow: /")
         web.page("//deep.test/robots.txt", "User-agent: *\nDisallow: /private")
@@ -94,6 +104,12 @@ def stored(data, run_id):
         ("harmless.test", (True, True, False, False), "opt_in", (False, False)),
         ("first-load-only.test", (True, True, False, False), "opt_in", (False, False)),
         ("ok-means-all.test", (True, False, False, None), "no_tracking", (False, None)),
+        ("ok-unclear.test", (True, None, True, None), None, (None, None)),
+        ("ok-stores-all.test", (True, False, True, None), "tracks_unrefused", (True, None)),
+        ("ok-stores-none.test", (True, True, True, True), "ignores_refusal", (True, True)),
+        ("ok-stops.test", (True, True, True, False), "opt_out_only", (True, False)),
+        ("half-blocked.test", (True, True, None, None), None, (None, None)),
+        ("blocked-banner.test", (None, False, None, None), None, (None, None)),
         ("dialogs.test", (True, True, False, False), "opt_in", (False, False)),
         ("moves.test", (True, True, False, False), "opt_in", (False, False)),
     ],
@@ -110,6 +126,8 @@ def test_each_behaviour_gets_its_verdict(run, domain, fields, verdict, breaches)
         ("download.test", "BAD_CONTENT_TYPE"),
         ("broken.test", "HTTP_ERROR"),
         ("challenge.test", "BLOCKED"),
+        ("challenge-ok.test", "BLOCKED"),
+        ("no-content.test", "BAD_CONTENT_TYPE"),
         ("unsearchable.test", "CRASHED"),
         ("closed.test", "ROBOTS_DISALLOWED"),
         ("to-excluded.test", "EXCLUDED"),
@@ -139,6 +157,25 @@ def test_the_cookies_counted_are_those_that_the_tracker_received(run):
     ]
     assert [cookie["name"] for cookie in row["first_party_tracking_cookies"]] == ["_ga"]
     assert "builtin" in row["lists"]
+
+
+def test_a_page_and_its_parts_are_asked_for_with_the_browsers_own_headers(run):
+    sent = [each for each in run.web.requests if "//ignores.test/" in each.url + each.headers.get("referer", "")]
+    sent = [each for each in sent if each.path != "/robots.txt"]
+    assert {each.host for each in sent} == {"ignores.test", TRACKER}
+    assert len({(each.headers["user-agent"], each.headers.get("accept-language")) for each in sent}) == 1
+
+
+def test_sites_that_are_visited_at_once_share_no_cookie(run):
+    hits = (each for each in run.web.requests if each.host == TRACKER)
+    first_hits = {each.headers["referer"]: each for each in reversed([*hits])}
+    assert [each.cookies for each in first_hits.values()] == [{}] * len(first_hits)
+    assert len(first_hits) > 5
+
+
+def test_a_network_that_blocks_a_tracker_is_reported_once(run):
+    assert run.rows["half-blocked.test"]["unreachable_trackers"] == ["trc.taboola.com"]
+    assert (run.data.parent / "crawl.log").read_text().count("trc.taboola.com cannot be reached") == 1
 
 
 def test_a_refusal_is_made_once_even_if_the_site_forgets_it(run):
@@ -181,7 +218,7 @@ def test_evidence_is_kept_and_explained(run, privobs, monkeypatch):
 def test_rejudging_makes_a_new_run_and_keeps_the_old(run, privobs, monkeypatch, tmp_path):
     monkeypatch.setenv("PRIVOBS_DATA_DIR", str(run.data))
     (tmp_path / "mine.txt").write_text("cdn.test\n")
-    assert "1 of 19 verdicts changed" in privobs("rejudge", "1", "--lists", "builtin,mine.txt").stdout
+    assert "1 of 27 verdicts changed" in privobs("rejudge", "1", "--lists", "builtin,mine.txt").stdout
     old, new = stored(run.data, 1), stored(run.data, 2)
     assert (old["harmless.test"].item["verdict"], new["harmless.test"].item["verdict"]) == ("opt_in", "ignores_refusal")
     assert new["ignores.test"].item | {"lists": None} == old["ignores.test"].item | {"lists": None}

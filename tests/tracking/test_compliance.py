@@ -39,13 +39,21 @@ def test_a_visit_that_ended_after_one_load_says_nothing(judge):
     assert judge(run("first"))["tracking_before_consent"] is None
 
 
-@pytest.mark.parametrize(("status", "verdict"), [(None, None), (200, "opt_in")])
-def test_a_network_that_blocks_every_tracker_acquits_nobody(judge, status, verdict):
+@pytest.mark.parametrize(("answers", "verdict"), [("gum.criteo.com", None), ("ib.adnxs.com", "opt_in")])
+def test_a_tracker_that_never_answers_acquits_nobody(judge, answers, verdict):
     requests = [
         Request("https://ib.adnxs.com/", page_url=SITE, error="net::ERR_TUNNEL_CONNECTION_FAILED"),
-        Request("https://gum.criteo.com/", page_url=SITE, status=status),
+        Request(f"https://{answers}/", page_url=SITE, status=200),
     ]
     assert judge(*(run(name, requests=requests) for name in RUNS))["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("answering", "count"), [(1, None), (20, 1)])
+def test_one_dead_tracker_among_many_spoils_no_count(judge, answering, count):
+    normal = run("normal", "1")
+    normal.requests += [Request(f"https://t{n}.criteo.com/", page_url=SITE, status=200) for n in range(answering)]
+    normal.requests.append(Request("https://trc.taboola.com/", page_url=SITE, error="net::ERR_CONNECTION_RESET"))
+    assert judge(run("first"), normal)["tracking_cookies_normal"] == count
 
 
 def test_a_cookie_persists_even_if_its_value_changes(judge):

@@ -78,6 +78,16 @@
   const addToggle = (element, around, on) => {
     if (element.matches(BOX_INPUT) || !element.querySelector(BOX_INPUT)) toggles.push({ element, around, on });
   };
+  // What the markup calls a toggle and the sections round it, and their headings.
+  const sectionsOf = (element) => {
+    const found = [];
+    for (let above = element, steps = 0; above && steps < 5; above = above.parentElement, steps++) {
+      const first = above.firstElementChild;
+      if (first?.matches("h1, h2, h3, h4, h5, h6, legend, summary")) found.push(tidy(first.textContent, 60));
+      found.push(tidy(attributes(above, /^(id|class|name)$/), 120));
+    }
+    return found.filter(Boolean);
+  };
   const describeToggle = ({ element, around, on }) => {
     const isRadio = element.matches("[type=radio], [role=radio]");
     for (let steps = 0; around && steps < 2 && !around.element.offsetWidth; steps++) around = around.parent;
@@ -86,6 +96,7 @@
       on: on ?? (element.matches(BOX_INPUT) ? element.checked : /true|mixed/.test(element.ariaChecked)),
       locked: element.matches(":disabled, [aria-disabled=true], [readonly]"),
       label: labelOf(element),
+      sections: sectionsOf(element).join("\n"),
       group: isRadio ? tidy(element.name, 100) || `#${number(element.parentElement ?? element)}` : null,
       value: tidy(element.getAttribute("value"), 40),
       shown: around?.style.visibility === "visible" && inView(around),

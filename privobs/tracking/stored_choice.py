@@ -1,0 +1,54 @@
+"""Reading what an unknown consent library stored, to check a click whose meaning was only guessed."""
+
+import re
+from base64 import urlsafe_b64decode
+from collections.abc import Mapping
+from contextlib import suppress
+from urllib.parse import unquote
+
+NO = r"false|no|off|deny|denied|declined?|reject(?:ed)?|refused?|none"
+YES = r"true|yes|on|allow(?:ed)?|accept(?:ed)?|granted|all"
+OPTIONAL = r"analy|statisti|marketing|advert|(?<![a-z])ads?(?![a-z])|target|track|perform|social|personali|optional"
+IS = r"\W{0,3}[:=]\W{0,3}"
+ANSWERED_PURPOSE = re.compile(rf"(?:{OPTIONAL})[\w-]*+{IS}(?:\w{{1,20}}{IS})??({NO}|0|{YES}|1)\b")
+LISTED_PURPOSE = re.compile(rf"(?:{OPTIONAL})[\w-]*+(?!{IS})")
+FLAG = re.compile(rf"([\w-]{{1,40}}){IS}(?:{NO}|({YES}))\b")
+NECESSARY = re.compile(r"necessary|essential")
+BARE_ANSWER = re.compile(rf'"?(?:({NO}|0)|{YES}|1)(?:[ _-]?all)?"?')
+REFUSING = re.compile(r"opt.?out|deny|denied|declin|reject|refus|disabled")
+
+
+def allows_optional(stored: Mapping[str, str]) -> bool | None:
+    """Whether these cookies and storage entries allow an optional purpose. None if they do not say."""
+    answers = (_allows(name.lower(), _decoded(value).lower()) for name, value in stored.items())
+    return max((answer for answer in answers if answer is not None), default=None)
+
+
+def _allows(name: str, value: str) -> bool | None:
+    """A bare "true" may only mean that the banner was seen. What records refusals reads the other way round."""
+    if bare := BARE_ANSWER.fullmatch(value):
+        if REFUSING.search(value):
+            return False
+        return not bare[1] if (bare[1] or re.search(OPTIONAL, name)) and not REFUSING.search(name) else None
+    if answers := ANSWERED_PURPOSE.findall(value):
+        return None if REFUSING.search(name) else not all(re.fullmatch(f"{NO}|0", answer) for answer in answers)
+    if REFUSING.search(name + value):
+        return None
+    return True if LISTED_PURPOSE.search(value) else False if _only_necessary(value) else None
+
+
+def _only_necessary(value: str) -> bool:
+    """Where purposes have names of the site's own, such as those of vendors."""
+    if lists := re.findall(r"\[([^\[\]]*)\]", value):
+        return all(NECESSARY.search(item) for each in lists for item in each.split(",") if item)
+    if flags := FLAG.findall(value):
+        return all(NECESSARY.search(name) for name, is_on in flags if is_on)
+    return all(map(NECESSARY.search, re.split(r"[,|]", value)))
+
+
+def _decoded(value: str) -> str:
+    value = unquote(value).replace("\\", "")
+    with suppress(ValueError):
+        if value.startswith(("eyJ", "WyJ")):  # JSON in Base64
+            return urlsafe_b64decode(value + "==").decode()
+    return value
