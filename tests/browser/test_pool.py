@@ -58,6 +58,15 @@ async def test_a_browser_is_replaced_when_old_and_leaves_nothing(web, temporary)
     assert (list(temporary.iterdir()), browser_processes(temporary)) == ([], [])
 
 
+async def test_a_visit_that_raises_leaves_no_context_open(web):
+    async with browsers_on(web) as (browsers, profile):
+        before = (browser := await browsers.browser(profile)).contexts
+        with pytest.raises(LookupError):
+            async with browsers.tab(profile):
+                raise LookupError
+        assert browser.contexts == before
+
+
 @pytest.mark.parametrize("victim", ["browser", "driver"])
 async def test_a_dead_browser_is_reported_and_replaced(web, temporary, victim):
     web.page("//a.test/", "a")

@@ -22,7 +22,7 @@ const groups = {C0001: "Strictly Necessary", C0002: "Performance", 7: "Werbung"}
 const Groups = Object.entries(groups).map(([CustomGroupId, GroupName]) => ({CustomGroupId, GroupName}));
 OneTrust = {GetDomainData: () => ({Groups})};
 if (!document.cookie)
-  document.cookie = "OptanonConsent=version=6&groups=C0001%3A1%2CC0002%3A0%2C7%3A1; Domain=site.test";
+  document.cookie = "OptanonConsent=version=6&groups=C0001%3A1%2CC0002%3A0%2C7%3A1; Domain=site.test; Secure";
 const stored = new URLSearchParams(document.cookie.match(/OptanonConsent=([^;]*)/)[1]).get("groups").split(",");
 OnetrustActiveGroups = `,${stored.filter((pair) => pair.endsWith(":1")).map((pair) => pair.split(":")[0])},`;
 </script>"""
@@ -48,6 +48,16 @@ async def test_vendors_get_a_refusal_that_the_iabs_library_can_read(web):
         async with browsers.tab(profile) as tab:
             assert await signalled(tab, TcfRefusal(), "https://unasked.test/")
             assert await tab.page.evaluate(DECODED_BY_THE_IAB) == [28, 0, 0, 0, 0, 0, True]
+            assert decode_tc_string(tab.phase.tc_string).disclosed_vendors == frozenset()
+
+
+async def test_a_platform_that_is_still_loading_is_waited_for(web):
+    api = f"""__tcfapi = (command, version, tell) => {{
+      tell({{cmpStatus: "loading"}}); setTimeout(tell, 0, {{cmpStatus: "loaded", tcString: "{CONSENT}"}}) }}"""
+    web.page("//site.test/", f"<script>{api}</script>")
+    async with browsers_on(web) as (browsers, profile), browsers.tab(profile) as tab:
+        await tab.load("https://site.test/")
+    assert tab.phase.tc_string == CONSENT
 
 
 async def test_onetrust_is_told_to_allow_all_but_tracking(web):

@@ -22,7 +22,7 @@ from tests.support.tabs import browsers_on
 THIRD_PARTY = "Path=/; Secure; SameSite=None"
 SCRIPT = "text/javascript"
 BUSY_PAGE = """<script src="https://t.test/cached.js"></script><iframe src="https://frame.test/"></iframe>
-<img src="https://t.test/hop"><img src="https://t.test/not-an-image"><script>
+<img src="https://t.test/hop"><img src="https://gone.test/set"><img src="https://t.test/not-an-image"><script>
 document.cookie = "own=1; Max-Age=999999999";
 fetch("https://t.test/fetch", {credentials: "include", mode: "no-cors"});
 new Worker("/worker.js");
@@ -39,6 +39,10 @@ def serve_busy_page(web):
     web.page("//frame.test/", '<img src="https://t.test/framed">')
     web.page("//t.test/cached.js", Reply(content_type=SCRIPT, headers=headers))
     web.page("//t.test/hop", Reply(status=302, headers={"Location": "/end", "Set-Cookie": f"hop=4; {THIRD_PARTY}"}))
+    for path, then, cookie in (("set", "delete", "id=5"), ("delete", "end", "id=; Max-Age=0")):
+        redirect = {"Location": f"/{then}", "Set-Cookie": f"{cookie}; {THIRD_PARTY}"}
+        web.page(f"//gone.test/{path}", Reply(status=302, headers=redirect))
+    web.page("//gone.test/end", Reply())
     web.page("//t.test/not-an-image", Reply('{"a": 1}', content_type="application/json"))
     web.page("//t.test/*", Reply())
     web.page("//w.t.test/", Reply())
@@ -68,6 +72,7 @@ async def test_the_cookies_recorded_are_those_that_the_server_received(web, engi
     assert recorded(tab) == received(web)
     second = {request.url: request for request in tab.phase.requests}
     assert {cookie.name for cookie in second["https://t.test/cached.js"].cookies} >= {"uid", "chip", "hop"}
+    assert [len(second[f"https://gone.test/{path}"].cookies) for path in ("delete", "end")] == [1, 0]
     assert "lax=3" in second["https://t.test/cached.js"].set_cookies
     framed = second["https://t.test/framed"]
     assert (framed.page_url, framed.frame_url, framed.in_main_frame) == (

@@ -23,7 +23,8 @@
     const bits = core.length * 6 >= VENDORS_START ? toBits(core) : newHeader(data);
     const cleared = bits.slice(0, CHOICES_START).padEnd(CHOICES_END, "0") + bits.slice(CHOICES_END, VENDORS_START);
     const kept = segments.filter((segment) => toBits(segment[0] ?? "A").startsWith(DISCLOSED_VENDORS));
-    return [fromBits(cleared + "0".repeat(EMPTY_VENDORS)), ...kept].join(".");
+    const disclosed = kept[0] ?? fromBits(DISCLOSED_VENDORS + "0".repeat(17)); // TCF 2.3 demands this segment
+    return `${fromBits(cleared + "0".repeat(EMPTY_VENDORS))}.${disclosed}`;
   };
 
   const none = (map) => Object.fromEntries(Object.keys(map ?? {}).map((id) => [id, false]));
