@@ -112,15 +112,16 @@ async def own_fault(network: Network, host: str, failure: Failure) -> str | None
     """What shows that the failure is this machine's. Behind a proxy, its own resolver and routes do not matter."""
     if network.config.proxy or not failure.temporary:
         return None
-    if failure.status is not Status.DNS_ERROR:
-        with suppress(NameNotResolvedError, PrivateAddressError):
-            return None if any(map(_has_route, await network.resolve(host, 443))) else f"it has no route to {host}"
-    # A resolver that works says "no such name" of a made-up one, though the site's own name servers be dead.
     try:
+        if failure.status is not Status.DNS_ERROR:
+            with suppress(NameNotResolvedError):
+                has_route = any(map(_has_route, await network.resolve(host, 443)))
+                return None if has_route else f"it has no route to {host}"
+        # A resolver that works says "no such name" of a made-up one, though the site's own name servers be dead.
         await network.resolve(f"{uuid4().hex}.{host.rpartition('.')[2]}", 443)
     except NameNotResolvedError as error:
         return "its resolver does not answer" if error.temporary else None
-    except PrivateAddressError:
+    except PrivateAddressError:  # a local server that the operator listed
         pass
     return None
 

@@ -3,10 +3,10 @@ import asyncio
 import pytest
 
 from privobs.config import Config
-from privobs.crawl.outage import OutageWatch, deserves_retry
+from privobs.crawl.outage import OutageWatch, deserves_retry, own_fault
 from privobs.demo.server import Reply
 from privobs.errors import PrivobsError
-from privobs.sites.network import Network
+from privobs.sites.network import NameNotResolvedError, Network
 from privobs.sites.site import Site
 from privobs.sites.status import Failure, Status
 from privobs.store.database import Database
@@ -58,6 +58,16 @@ def test_any_number_of_dead_sites_is_no_outage_while_an_earlier_site_still_answe
 def test_an_excluded_site_does_not_show_that_the_network_works():
     watch = watching()
     assert any(visit(watch, 4) + visit(watch, 1, Failure(Status.EXCLUDED, "asked")) + visit(watch, 1))
+
+
+async def test_a_local_server_that_is_down_is_not_blamed_on_the_resolver(monkeypatch):
+    async def dead(host):
+        raise NameNotResolvedError(host, temporary=True)
+
+    monkeypatch.setattr("privobs.sites.network._look_up", dead)
+    late = Failure(Status.TIMEOUT, "no reply", temporary=True)
+    faults = [await own_fault(Network(Config()), host, late) for host in ("127.0.0.1", "a.test")]
+    assert faults == [None, "its resolver does not answer"]
 
 
 def test_a_dead_resolver_stops_even_a_short_run_and_dead_names_finish_once_it_works(privobs, config, monkeypatch):
