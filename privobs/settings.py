@@ -58,7 +58,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
     "privobs.middlewares.rendering.RenderingMiddleware": 540,
     "scrapy.downloadermiddlewares.retry.RetryMiddleware": 550,
-    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": 580,
+    "privobs.middlewares.redirects.MetaRefreshMiddleware": 580,
     "privobs.middlewares.redirects.RedirectMiddleware": 600,
     "privobs.middlewares.cookies.CookiesMiddleware": 700,
     "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,

@@ -161,7 +161,7 @@ class Tab:
         source, headers = valid_text(str(source)), answer.response_headers if answer else {}
         media_type = headers.get("content-type", "").partition(";")[0].strip().lower() or "text/html"
         status = (answer and answer.status) or 200
-        return Page(self.page.url, source.encode(), source, media_type, status=status, headers=headers, rendered=True)
+        return Page(self.page.url, source.encode(), media_type, status=status, headers=headers, rendered=True)
 
     async def scroll(self) -> None:
         """Goes down the page a screen at a time, so that what loads lazily does, and lets it settle."""

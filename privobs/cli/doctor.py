@@ -64,5 +64,5 @@ def _classifier(config: Config) -> str:
     from privobs.pages.page import Page
     from privobs.policies.classifier import classify
 
-    classify(Page("https://example.test/", b"", "<p>Any text"))
+    classify(Page("https://example.test/", b"<p>Any text"))
     return "the weights load"

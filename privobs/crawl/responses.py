@@ -17,13 +17,11 @@ def page_of(response: Response) -> Page:
             for name, values in response.headers.items()
         }
         declared = headers.get("content-type", "").partition("\n")[0].partition(";")[0].strip().lower()
-        is_text = isinstance(response, TextResponse)
         page = _pages[response] = Page(
             response.url,
             response.body,
-            response.text if is_text else "",
             "text/html" if isinstance(response, HtmlResponse) else declared or "application/octet-stream",
-            response.encoding if isinstance(response, TextResponse) else "utf-8",
+            response.encoding if isinstance(response, TextResponse) else None,
             response.status,
             headers,
             rendered="playwright" in response.flags,

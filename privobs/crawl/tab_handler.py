@@ -83,7 +83,7 @@ def _failure(error: Error, browsing: Browsing, url: str) -> Failure:
     if code and code[0] in STATUSES:
         answer = browsing.tab.last_navigation
         if STATUSES[code[0]] is Status.HTTP_ERROR and answer and answer.status:
-            return page_failure(Page(answer.url, b"", "", status=answer.status)) or Failure(Status.HTTP_ERROR, code[0])
+            return page_failure(Page(answer.url, b"", status=answer.status)) or Failure(Status.HTTP_ERROR, code[0])
         return Failure(STATUSES[code[0]], code[0])
     if isinstance(error, PlaywrightTimeoutError):
         return _proxy_failure(browsing, url) or Failure(Status.TIMEOUT, "the page did not arrive", temporary=True)

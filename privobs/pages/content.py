@@ -91,10 +91,9 @@ def readable_body(tree: LexborHTMLParser) -> LexborNode:
     for node in body.css(",".join(FURNITURE["never_text"])):
         node.decompose(recursive=False)
     for node in body.css(CONTAINERS):
-        attrs = node.attrs
-        role = role_of(f"{attrs.sget('id')} {attrs.sget('class')}"[:300])
-        if role:
-            attrs[ROLE] = role
+        attributes = node.attributes
+        if attributes and (role := role_of(f"{attributes.get('id')} {attributes.get('class')}"[:300])):
+            node.attrs[ROLE] = role
     for node in still_in(body, f"[{ROLE}=consent]"):
         drop_dialog(node)
     return body

@@ -1,10 +1,12 @@
 """One fetched or saved page, parsed once."""
 
+from codecs import BOM_UTF8
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from w3lib.encoding import html_to_unicode
 
 from privobs.pages.complexity import is_too_complex
 from privobs.pages.content import Content, main_content, readable_body, words_of
@@ -19,13 +21,12 @@ MUCH_TEXT = 1500  # characters
 
 @dataclass(eq=False)
 class Page:
-    """`url` is where redirects ended, `body` the bytes as they came, and `source` their text, if they have one."""
+    """`url` is where redirects ended, and `body` the bytes as they came. `encoding` is None if they are no text."""
 
     url: str
     body: bytes = field(repr=False)
-    source: str = field(repr=False)
     media_type: str = "text/html"
-    encoding: str = "utf-8"
+    encoding: str | None = "utf-8"
     status: int = 200
     headers: dict[str, str] = field(default_factory=dict, repr=False)  # names in lower case
     rendered: bool = False
@@ -43,11 +44,14 @@ class Page:
         """Whether the markup would stall the parser. Then `tree`, and all that needs it, raises UnreadableError."""
         return is_too_complex(self._markup)
 
+    @property
+    def source(self) -> str:
+        return html_to_unicode(f"charset={self.encoding}", self.body)[1] if self.encoding else ""
+
     @cached_property
     def _markup(self) -> bytes:
-        """The source in UTF-8, as the parser takes it. Most pages came that way."""
-        came_so = self.body and self.encoding == "utf-8" and self.body[0] < 0x80 and "\ufffd" not in self.source
-        return self.body if came_so else self.source.encode(errors="replace")
+        """In UTF-8, as the parser takes it. Most pages came that way, and are never decoded as a whole."""
+        return self.body.removeprefix(BOM_UTF8) if self.encoding == "utf-8" else self.source.encode(errors="replace")
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
@@ -96,6 +100,10 @@ class Page:
         return count
 
     @cached_property
+    def has_scripts(self) -> bool:
+        return self.is_html and self.tree.css_first("script:not([type*=json]), body[onload]") is not None
+
+    @cached_property
     def base_url(self) -> str:
         """What the page's relative links start from."""
         base = self.document_tree.css_first("base[href]")
@@ -116,4 +124,4 @@ class Page:
 
     def with_html(self, html: str) -> "Page":
         """A page at the same address that holds other markup, such as one section of this one."""
-        return replace(self, body=html.encode(errors="replace"), source=html, media_type="text/html", encoding="utf-8")
+        return replace(self, body=html.encode(errors="replace"), media_type="text/html", encoding="utf-8")

@@ -57,6 +57,5 @@ def stored_form(page: Page) -> tuple[str, str]:
 def stored_page(body: bytes, content_type: str, url: str = "") -> Page:
     media_type = content_type.partition(";")[0].strip()
     if media_type == PDF_TYPE:
-        return Page(url, body, "", media_type)
-    encoding, source = html_to_unicode(content_type, body, url=url or None)
-    return Page(url, body, source, media_type, encoding)
+        return Page(url, body, media_type, None)
+    return Page(url, body, media_type, html_to_unicode(content_type, body, url=url or None)[0])

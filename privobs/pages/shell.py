@@ -44,7 +44,7 @@ def is_empty_shell(page: Page) -> bool:
         and not page.is_too_complex
         and page.visible_characters < SHELL_CHARACTERS
         and len(page.tree.css("a[href]")) < SHELL_LINKS
-        and page.tree.css_first("script:not([type*=json]), body[onload]") is not None
+        and page.has_scripts
     )
 
 

@@ -77,10 +77,10 @@ def document_example(place: str, row: dict[str, Any]) -> Example:
     if not isinstance(content, str):
         raise PrivobsError(f"{place}: `content` must hold the document, as a string.")
     try:
-        body, source = (base64.b64decode(content), "") if form == "pdf" else (b"", content)
+        body = base64.b64decode(content) if form == "pdf" else content.encode(errors="replace")
     except ValueError as error:
         raise PrivobsError(f"{place}: the `content` of a PDF must be in base64.") from error
-    page = Page(str(row.get("url") or place), body, source, MEDIA_TYPES[form])
+    page = Page(str(row.get("url") or place), body, MEDIA_TYPES[form])
     return Example(page, kind, str(row.get("group") or place), str(row.get("lang") or "unknown"))
 
 
@@ -93,4 +93,4 @@ def site_examples(site: dict[str, Any], groups: dict[str, str]) -> Iterator[Exam
         kind = labels.get(url, "other")
         is_unlabelled_document = kind == "other" and score_link("", url, lang).keys() & {"cookies", "imprint"}
         if stored.keys() == {"text"} and url not in groups and kind in KINDS and not is_unlabelled_document:
-            yield Example(Page(url, b"", stored["text"]), kind, group, lang or "unknown", False)
+            yield Example(Page(url, stored["text"].encode(errors="replace")), kind, group, lang or "unknown", False)

@@ -177,7 +177,7 @@ class DocumentSearch:
             self._record(lead, self._landing, verdict)
         elif lead.priority >= NAMED:
             self._record(
-                lead, self._landing, Verdict(Objection.CLICK if _has_scripts(self._landing) else Objection.LANDING)
+                lead, self._landing, Verdict(Objection.CLICK if self._landing.has_scripts else Objection.LANDING)
             )
 
     def _examine_candidate(self, lead: Lead, page: Page) -> None:
@@ -216,9 +216,5 @@ class DocumentSearch:
             self._documents[kind], self._ranks[kind] = Document(page.url, page, verdict.confidence, details), rank
 
 
-def _has_scripts(page: Page) -> bool:
-    return page.is_html and page.tree.css_first("script:not([type*=json])") is not None
-
-
 def _scripts_may_add_to(page: Page) -> bool:
-    return not page.rendered and _has_scripts(page)
+    return not page.rendered and page.has_scripts

@@ -6,7 +6,7 @@ LINKS = {"/": ["/a", "/b#top", "http://shop.test/a?x", "/old"], "/a": ["/c", "/"
 
 def page(path):
     source = "".join(f'<a href="{link}">x</a>' for link in LINKS.get(path, ()))
-    return Page(f"https://shop.test{path}", source.encode(), source)
+    return Page(f"https://shop.test{path}", source.encode())
 
 
 def walk(depth, limit):
@@ -27,5 +27,5 @@ def test_depth_and_limit_both_hold():
 
 def test_a_link_that_answers_the_banner_is_not_followed():
     source = '<a href="/consent/1">Alle akzeptieren</a><a href="/consent/0">Decline</a><a href="/tents">Tents</a>'
-    pages = InnerPages(Page("https://shop.test/", source.encode(), source), 1, 10)
+    pages = InnerPages(Page("https://shop.test/", source.encode()), 1, 10)
     assert [step.url for step in iter(pages.next_step, None)] == ["https://shop.test/tents"]

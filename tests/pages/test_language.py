@@ -14,7 +14,7 @@ JAPANESE = "私たちは毎朝パンを焼いて、町が目を覚ます前に�
 
 
 def page(html):
-    return Page("https://a.test/", html.encode(), html)
+    return Page("https://a.test/", html.encode())
 
 
 @pytest.mark.parametrize(

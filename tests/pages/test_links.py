@@ -11,7 +11,7 @@ URL = "https://a.test/shop/index.html?page=2"
 
 
 def page(html, url=URL):
-    return Page(url, html.encode(), html)
+    return Page(url, html.encode())
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_translations_carry_their_language():
 
 
 def test_a_file_has_no_links():
-    assert page_links(Page(URL, b"%PDF-", "<a href=/x>x</a>", "application/pdf")) == []
+    assert page_links(Page(URL, b"%PDF-<a href=/x>x</a>", "application/pdf")) == []
 
 
 @given(st.from_regex(r"(/|https://b\.test/|\.\./)?([a-z.]{1,3}/){0,3}[a-z]{1,3}(\?[a-z]=1)?", fullmatch=True))

@@ -8,7 +8,7 @@ from tests.support.documents import pdf_with
 
 
 def markdown(body):
-    return document_markdown(Page("https://fernway.test/terms", body, "", "application/pdf"))
+    return document_markdown(Page("https://fernway.test/terms", body, "application/pdf"))
 
 
 def test_a_pdf_becomes_headings_paragraphs_and_lists():

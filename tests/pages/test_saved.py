@@ -21,9 +21,9 @@ def test_a_file_reads_the_same_in_any_encoding(tmp_path, head, encoding):
 
 
 def test_a_stored_page_keeps_the_encoding_that_only_its_header_named():
-    page = Page("https://a.test/", "<p>Łódź</p>".encode("iso8859-2"), "<p>Łódź</p>", encoding="iso8859-2")
+    page = Page("https://a.test/", "<p>Łódź</p>".encode("iso8859-2"), encoding="iso8859-2")
     ending, media_type = stored_form(page)
-    assert (ending, stored_page(page.body, media_type).source) == (".html", page.source)
+    assert (ending, stored_page(page.body, media_type).source) == (".html", "<p>Łódź</p>")
 
 
 def test_markdown_loses_its_front_matter(tmp_path):

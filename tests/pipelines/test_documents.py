@@ -41,7 +41,7 @@ async def test_two_documents_on_one_page_keep_the_whole_page_and_their_own_markd
 
 
 async def test_a_broken_pdf_is_kept_and_costs_nothing_else():
-    broken = Page("https://fernway.test/p.pdf", b"%PDF-1.7", "", "application/pdf")
+    broken = Page("https://fernway.test/p.pdf", b"%PDF-1.7", "application/pdf")
     item = await processed({"privacy": broken, "terms": page_with(TERMS)})
     assert set(item.evidence) == {"privacy_policy.pdf", "terms_of_use.html", "terms_of_use.md"}
     assert any("extraction of privacy_policy failed. The PDF is damaged" in line for line in item.trail)

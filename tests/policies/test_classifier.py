@@ -64,6 +64,6 @@ def test_a_page_is_classified_once_and_then_forgotten():
 def test_classifying_does_not_import_scikit_learn():
     script = (
         "import sys; from privobs.pages.page import Page; from privobs.policies.classifier import classify;"
-        "classify(Page('', b'', 'Hello')); print(sorted({'sklearn', 'scipy', 'pypdfium2'} & set(sys.modules)))"
+        "classify(Page('', b'Hello')); print(sorted({'sklearn', 'scipy', 'pypdfium2'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"

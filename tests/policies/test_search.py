@@ -97,7 +97,7 @@ def test_a_policy_is_found_without_a_browser(footer, pages):
 
 def test_a_policy_in_a_pdf_is_found_behind_a_page_that_only_offers_it():
     lines = page_with(PRIVACY * 4).content.text.splitlines()
-    pdf = Page(HOME + "files/17.pdf", pdf_with(lines), "", "application/pdf")
+    pdf = Page(HOME + "files/17.pdf", pdf_with(lines), "application/pdf")
     pages = {"/a": framed("<h1>Privacy policy</h1>" + link("/files/17.pdf", "Download")), "/files/17.pdf": pdf}
     assert Searched(link("/a", "Privacy policy"), pages)["privacy"] == "/files/17.pdf"
 
@@ -141,7 +141,7 @@ def test_sitemaps_are_followed_to_the_list_of_pages_and_not_to_those_of_goods():
     listing = sitemap("/blog/privacy-policy", "/privacy-notice").replace("</urlset>", "<loc>https://[bad/privacy</loc>")
     pages = {
         "/index.xml": sitemap("/products.xml", "/pages.xml.gz", tag="sitemapindex"),
-        "/pages.xml.gz": Page(HOME + "pages.xml.gz", gzip.compress(listing.encode()), "", "application/gzip"),
+        "/pages.xml.gz": Page(HOME + "pages.xml.gz", gzip.compress(listing.encode()), "application/gzip"),
         "/privacy-notice": POLICY_PAGE,
     }
     site = Searched(SCRIPT, pages, sitemaps=[HOME + "index.xml", "https://[bad"], kinds=["privacy"])
@@ -239,7 +239,7 @@ WALL = (
         (Failure(Status.HTTP_ERROR, "HTTP 503", 503, temporary=True), Miss.UNREACHABLE),
         (Failure(Status.TIMEOUT, "no answer", temporary=True), Miss.UNREACHABLE),
         (Failure(Status.NO_BROWSER, "no browser"), Miss.NO_BROWSER),
-        (Page(HOME + "p", b"%PDF-1.4 broken", "", "application/pdf"), Miss.UNREADABLE),
+        (Page(HOME + "p", b"%PDF-1.4 broken", "application/pdf"), Miss.UNREADABLE),
         (framed('<h1>Privacy policy</h1><img src="scan.png">'), Miss.UNREADABLE),
         (WALL, Miss.BLOCKED),
     ],

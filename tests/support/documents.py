@@ -49,7 +49,7 @@ def framed(inner, title="Fernway Books"):
 
 
 def page_with(html, url="https://fernway.test/legal/"):
-    return Page(url, html.encode(errors="replace"), html)
+    return Page(url, html.encode(errors="replace"))
 
 
 def pdf_with(*pages):

@@ -14,7 +14,7 @@ TERMLY = f'<script src="https://app.termly.io/resource-blocker/{ID}?autoBlock=on
 
 
 def find(html):
-    return find_installation(Page("https://www.shop.test/", b"", f"{html}</script>"))
+    return find_installation(Page("https://www.shop.test/", f"{html}</script>".encode()))
 
 
 async def read(html, files):
