@@ -16,7 +16,7 @@ class ClassificationPipeline(DocumentPipeline):
     async def process_document(self, item: Result, kind: str, name: str, page: Page) -> None:
         part = document_in(page, kind) or page
         label = classify(part)
-        item.note(f"{name} has {part.content.word_count:,} words and reads as {label.kind} ({label.confidence:.0%}).")
+        item.note(f"{name} reads as {label.kind} ({label.confidence:.0%}).")
         self.count(f"{kind}/{label.kind}")
         if part is not page:
             item.note(f"{name} is one part of its page, and its Markdown has only that part.")

@@ -4,8 +4,12 @@ import gc
 import os
 import sys
 
+from scrapy.settings import default_settings
+
 # A crawl makes a great many short-lived objects and few cycles, so Python's default collects far too often.
 gc.set_threshold(20_000, 10, 10)
+# numpy's arrays are small here, and its idle threads would spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 BOT_NAME = "privobs"
 SPIDER_MODULES = ["privobs.spiders"]
@@ -68,11 +72,11 @@ SPIDER_MIDDLEWARES_BASE = {"scrapy.spidermiddlewares.referer.RefererMiddleware":
 ITEM_PIPELINES_BASE = {"privobs.pipelines.storage.StoragePipeline": 1000}
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
-EXTENSIONS = {
-    "scrapy.extensions.telnet.TelnetConsole": None,
-    "scrapy.extensions.remote_control.RemoteControl": None,
-    "privobs.crawl.manifest.ManifestRecorder": 0,
-}
+EXTENSIONS_BASE = {
+    path: order
+    for path, order in default_settings.EXTENSIONS_BASE.items()
+    if not path.endswith((".TelnetConsole", ".RemoteControl"))
+} | {"privobs.crawl.manifest.ManifestRecorder": 0}
 ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
 
 FEED_EXPORT_ENCODING = "utf-8"

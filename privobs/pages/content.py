@@ -6,7 +6,7 @@ furniture stays too if it holds most of the page's prose.
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from importlib.resources import files
@@ -28,6 +28,7 @@ ROLE = "data-privobs-role"
 MAX_DESCENT = 60  # levels; each costs a pass over the text
 MAX_CHILDREN = 40  # an element with more is the text itself, not a layout
 LONG = 1500  # characters of prose that could be a document
+MANY_WORDS = 1000
 LABEL = 40
 PARAGRAPH = 150  # characters in one run of text that make it a paragraph
 
@@ -49,7 +50,8 @@ class Content:
 
     @cached_property
     def word_count(self) -> int:
-        return len(self.text.split())
+        """Counted only as far as `MANY_WORDS`."""
+        return len(self.text.split(maxsplit=MANY_WORDS - 1))
 
     @cached_property
     def link_share(self) -> float:
@@ -175,11 +177,13 @@ def drop_surroundings(body: LexborNode) -> None:
     total = prose = prose_size(body)
     main = max(body.css(MAIN)[:8], key=size, default=None)
     around_main = {outer.mem_id for outer in ancestors(main)} if main and prose_size(main) > 0.7 * total else set()
+    paragraphs = body.css("p") or [body]
+    likely = {outer.mem_id for outer in ancestors(paragraphs[len(paragraphs) // 2])}
     for _ in range(MAX_DESCENT):
         children = list(islice(filter(has_text, node.iter()), MAX_CHILDREN + 1))
         if not 0 < len(children) <= MAX_CHILDREN:
             return
-        sizes = prose_sizes(children, prose - len(node.text(deep=False, skip_empty=True)))
+        sizes = prose_sizes(children, prose - len(node.text(deep=False, skip_empty=True)), likely)
         place = sizes.index(prose := max(sizes))
         largest = children[place]
         for number, child in enumerate(children):
@@ -197,14 +201,17 @@ def drop_surroundings(body: LexborNode) -> None:
 
 def has_text(node: LexborNode) -> bool:
     """Stops at the first word, where `size` would copy them all."""
-    return any(inner.is_text_node and not inner.is_empty_text_node for inner in node.traverse(include_text=True))
+    for inner in node.traverse(include_text=True, skip_empty=True):  # noqa: SIM110
+        if inner.is_text_node:
+            return True
+    return False
 
 
-def prose_sizes(siblings: list[LexborNode], together: int) -> list[int]:
-    """The longest is not measured but gets the rest, so that a descent does not count the same links at each level."""
+def prose_sizes(siblings: list[LexborNode], together: int, likely: Container[int]) -> list[int]:
+    """The one that is `likely` the longest gets the rest, so that a descent does not count its text at each level."""
     if len(siblings) == 1:
         return [together]
-    longest = max(siblings, key=size)
+    longest = next((sibling for sibling in siblings if sibling.mem_id in likely), None) or max(siblings, key=size)
     sizes = [0 if sibling is longest else prose_size(sibling) for sibling in siblings]
     return [together - sum(sizes) if sibling is longest else own for sibling, own in zip(siblings, sizes, strict=True)]
 

@@ -20,6 +20,7 @@ ALIASES = {"nb": "no", "nn": "no", "mo": "ro", "cnr": "sr"}
 NEIGHBOURS = ({"bs", "hr", "sr"}, {"gl", "pt"})
 SUBSTANTIAL_PERCENT = 30
 SAMPLE_PIECES, PIECE_LENGTH = 12, 500
+PARAGRAPHS, OPENING, FEWEST_WORDS = 30, 120, 60
 
 _detected: WeakKeyDictionary[Page, str | None] = WeakKeyDictionary()
 
@@ -29,7 +30,8 @@ def page_language(page: Page) -> str | None:
     if page not in _detected:
         root, body = page.tree.root, page.tree.body
         declared = language_code(root.attrs.sget("lang")) if root else ""
-        lang = text_language(_prose(body), declared) if body else None
+        is_borne_out = declared != "en" and text_language(_paragraphs(page), declared) == declared
+        lang = declared if is_borne_out else text_language(_prose(body), declared) if body else None
         if lang == "en" != declared and declared in LANGUAGES:
             # A consent dialog's list of partners can be longer than the page.
             lang = text_language(_prose(page.readable), declared) or lang
@@ -59,6 +61,14 @@ def language_code(tag: str) -> str:
     """`no` for `nb-NO`, and so on."""
     code = tag.strip().lower().replace("_", "-").partition("-")[0]
     return ALIASES.get(code, code)
+
+
+def _paragraphs(page: Page) -> str:
+    """Some from all over the page, which cost far less than its whole text. Empty if they are too short to go by."""
+    paragraphs = page.tree.tags("p")
+    chosen = paragraphs[:: 1 + len(paragraphs) // PARAGRAPHS]
+    text = " ".join(paragraph.text(deep=False, strip=True, separator=" ")[:OPENING] for paragraph in chosen)
+    return text if len(text.split()) >= FEWEST_WORDS else ""
 
 
 def _prose(body: LexborNode) -> str:

@@ -17,13 +17,12 @@ from privobs.pages.formats import within_limit
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 STRUCTURES = frozenset({"ul", "ol", "li", "blockquote", "hr"})
-BLOCKS = {
-    *HEADINGS,
-    *STRUCTURES,
+PARAGRAPHS = {
     *("address", "article", "aside", "button", "caption", "center", "dd", "details", "dialog", "div", "dl", "dt"),
-    *("fieldset", "figcaption", "figure", "footer", "form", "header", "legend", "main", "nav", "p", "pre", "section"),
-    *("br", "summary", "table", "td", "th", "tr"),
+    *("fieldset", "figcaption", "figure", "footer", "form", "header", "legend", "main", "nav", "p", "section"),
+    *("summary", "table", "td", "th", "tr"),
 }
+BLOCKS = {*PARAGRAPHS, *HEADINGS, *STRUCTURES, "br", "pre"}
 EMPHASIS = {"b": "**", "strong": "**", "i": "*", "em": "*"}
 MEANINGFUL = {"a", *BLOCKS, *EMPHASIS}
 LINK_SCHEMES = ("http://", "https://", "mailto:", "tel:")
@@ -50,10 +49,14 @@ def markdown_of(root: LexborNode, base_url: str) -> str:
 
 def plain_markdown(text: str) -> str:
     """Text on one line, with no character that would make a tag or a link, or that steers a terminal."""
-    if not text.isprintable():
-        text = UNPRINTABLE.sub("", " ".join(text.split()))
-    text = " ".join(text.split()) if "  " in text else text.strip()
-    return MARKUP.sub(r"\\\g<0>", text) if MARKUP.search(text) else text
+    text = text.strip()
+    if "  " in text or not text.isprintable():
+        text = " ".join(text.split())
+        if not text.isprintable():
+            text = " ".join(UNPRINTABLE.sub("", text).split())
+    if "[" in text or "]" in text or "*" in text or "<" in text or "`" in text or "\\" in text:  # quicker than a search
+        return MARKUP.sub(r"\\\g<0>", text)
+    return text
 
 
 class Writer(HTML2Text):
@@ -61,6 +64,7 @@ class Writer(HTML2Text):
 
     def __init__(self, base_url: str) -> None:
         super().__init__(bodywidth=0)
+        self.out = self.outtextlist.append
         self.base_url = base_url
         self.steps: list[Step] = []
         self.inside: set[str] = set()  # of heading, link, emphasis and cell, each of which must stay on one line
@@ -69,24 +73,27 @@ class Writer(HTML2Text):
         self.opening = ""  # marks that wait for the first word, so that an empty element leaves none
 
     def write(self, root: LexborNode) -> None:
-        steps = self.steps
+        steps, paragraph = self.steps, self.paragraph
         steps.append(root)
         while steps:
             step = steps.pop()
             if not isinstance(step, LexborNode):
                 step()
-            elif (tag := step.tag) == "-text":
+            elif step.is_text_node:
                 if step.is_empty_text_node and not self.preformatted:
                     self.space = True
                 else:
                     self.text(step.text_content or "")
-            elif tag == "table" and not self.inside and (rows := data_rows(step)):
+            elif (tag := step.tag) == "table" and not self.inside and (rows := data_rows(step)):
                 self.table(step, rows)
             else:
-                if tag in MEANINGFUL:
+                if tag in PARAGRAPHS and not self.inside:
+                    paragraph()
+                    steps.append(paragraph)
+                elif tag in MEANINGFUL:
                     self.element(step, tag)
                 child = step.last_child
-                while child:
+                while child is not None:
                     steps.append(child)
                     child = child.prev
 

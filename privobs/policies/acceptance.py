@@ -7,17 +7,18 @@ from math import exp, log
 
 from privobs.browser.buttons import button_role
 from privobs.languages import vocabulary
-from privobs.pages.content import words_of
+from privobs.pages.content import MANY_WORDS, words_of
+from privobs.pages.extents import outline_of
 from privobs.pages.page import Page
 from privobs.policies.addresses import is_editorial
 from privobs.policies.classifier import classify
 from privobs.policies.keywords import score_text
 from privobs.policies.leads import HINTED, LIKELY, NAMED, Lead, Source
-from privobs.policies.sections import document_in
+from privobs.policies.sections import PANELS, document_in
 
 FEWEST_WORDS = {"privacy": 30, "terms": 30, "cookies": 30, "imprint": 10}
 SHORT = 300  # words; an error page, a wall or an introduction has fewer
-LONG = 1000  # words; behind a link that names a document, so long a text is seldom anything else
+LONG = MANY_WORDS  # behind a link that names a document, so long a text is seldom anything else
 MOST_LINK_TEXT = 0.6
 # Taken off the log-odds. Terms differ far more from each other than policies do, so the classifier misses more of them.
 DOUBT = {"privacy": 1.8, "terms": 0.6, "cookies": 1.8, "imprint": 0.6}
@@ -91,8 +92,8 @@ def may_be_incomplete(page: Page, lead: Lead, verdict: Verdict, lang: str | None
         return True
     if verdict.objection:
         return _heading_score(page, lead.target, lang) >= LIKELY
-    has_slot = any(not words_of(node) for node in page.content.root.css("div[id],section[id]")[:50])
-    return has_slot and page.content.word_count < SHORT / 2
+    slots = (node for node in page.content.root.css("div[id],section[id]")[:50] if not words_of(node))
+    return page.content.word_count < SHORT / 2 and any(not PANELS.search(outline_of(slot)) for slot in slots)
 
 
 def _objection_to_form(page: Page, kind: str, lang: str | None) -> Objection | None:

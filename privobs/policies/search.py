@@ -69,12 +69,14 @@ class DocumentSearch:
         return None
 
     def consider(self, lead: Lead, answer: Page | Failure) -> None:
-        self._answers[identity(lead.url), lead.render] = answer
+        # A tree takes ten times a page's bytes, so a page that is unlikely to be read again is kept unparsed.
+        kept = replace(answer) if isinstance(answer, Page) and lead.is_guess else answer
+        self._answers[identity(lead.url), lead.render] = kept
         if isinstance(answer, Failure):
             self._note(f"Could not load {lead.url} ({lead}): {answer.detail}.")
             self._misses.add(lead, obstacle_in(answer), is_temporary=answer.temporary)
             return
-        self._answers.setdefault((identity(answer.url), lead.render), answer)
+        self._answers.setdefault((identity(answer.url), lead.render), kept)
         try:
             self._examine(lead, answer)
         except UnreadableError as error:
