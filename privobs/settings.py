@@ -7,7 +7,7 @@ import sys
 from scrapy.settings import default_settings
 
 # A crawl makes a great many short-lived objects and few cycles, so Python's default collects far too often.
-gc.set_threshold(20_000, 10, 10)
+gc.set_threshold(50_000, 10, 10)
 # numpy's arrays are small here, and its idle threads would spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 

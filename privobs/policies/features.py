@@ -80,7 +80,7 @@ def excerpt(text: str) -> str:
 def features(page: Page) -> Features:
     content = page.content
     text = excerpt(content.text)
-    lang = text_language(text[:1000] + text[len(text) // 2 :][:1500])
+    lang = text_language(text[:500] + text[len(text) // 2 :][:800])
     heading = content.headings[0] if content.headings else ""
     name = f"{page.title[:120]} {heading[:120]} {text[:80]}"
     opening = text[:200].split()

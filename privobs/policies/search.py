@@ -53,6 +53,7 @@ class DocumentSearch:
         self._scout, self._queue = Scout(landing, lang, self._known), LeadQueue()
         self._answers: dict[tuple[str, bool], Page | Failure] = {(identity(landing.url), False): landing}
         self._unread: list[tuple[Page, Lead]] = []
+        self._scant: dict[str, Lead] = {}  # clear links to pages that have scripts and little text
         self._documents: dict[str, Document] = {}
         self._ranks: dict[str, Rank] = {}
         self._misses = Misses(kinds)
@@ -115,6 +116,9 @@ class DocumentSearch:
         if main in self._missing():
             in_landing = Lead(landing.url, main, HINTED, source=Source.AT_HAND)
             yield from self._pursue([in_landing, *scout.inner_pages()], hub_floor=HINTED)
+        for kind in self._kinds:
+            if self._scripts_may_fill(kind):
+                yield from self._pursue([replace(self._scant[kind], render=True)])
         if self._scripts_may_link(main):
             yield Lead(landing.url, "landing", NAMED, render=True)
             yield from self._pursue()
@@ -137,6 +141,13 @@ class DocumentSearch:
                 self._queue.add(self._scout.further_links(*self._unread.pop(), self._targets(), is_signpost=False))
             else:
                 return
+
+    def _scripts_may_fill(self, kind: str) -> bool:
+        """A site builds its documents alike, so the main one shows whether the others are worth a browser."""
+        main = self._documents.get(self._kinds[0])
+        return (
+            kind in self._scant and kind in self._missing() and (main.page.rendered if main else kind == self._kinds[0])
+        )
 
     def _scripts_may_link(self, kind: str) -> bool:
         """Not if the site's link is there and its document is out of reach. A stray section does not rule it out."""
@@ -193,8 +204,8 @@ class DocumentSearch:
             is_signpost = is_signpost and may_be_signpost(page, verdict)
             if is_signpost and lead.source is not Source.FRAME:
                 self._queue.add(self._scout.frames(page, lead))
-                if _scripts_may_add_to(page) and may_be_incomplete(page, lead, verdict, self._lang):
-                    self._queue.add([replace(lead, render=True, waits=True)])
+                if _scripts_may_add_to(page):
+                    self._allow_for_scripts(lead, page, verdict)
         if lead.priority >= (NAMED if lead.target == "hub" else LIKELY):  # a legal page may hold other documents too
             at_hand = replace(lead, score=(HINTED + LIKELY) / 2, standing=1.0, source=Source.AT_HAND)
             self._queue.add(replace(at_hand, target=kind) for kind in self._missing())
@@ -203,6 +214,14 @@ class DocumentSearch:
                 self._queue.add(self._scout.further_links(page, lead, self._targets(), is_signpost=True))
             else:
                 self._unread.append((page, lead))
+
+    def _allow_for_scripts(self, lead: Lead, page: Page, verdict: Verdict) -> None:
+        """Until a browser has seen it, a short page behind a clear link is no proof that there is no document."""
+        if may_be_incomplete(page, lead, verdict, self._lang):
+            self._queue.add([replace(lead, render=True, waits=True)])
+        elif verdict.objection is Objection.UNLIKE and lead.priority >= NAMED:
+            self._scant.setdefault(lead.target, lead)
+            self._misses.add(lead, Miss.UNREADABLE)
 
     def _record(self, lead: Lead, page: Page, verdict: Verdict) -> None:
         kind, details = lead.target, ", ".join(filter(None, [str(lead), verdict.evidence]))

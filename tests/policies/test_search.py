@@ -132,6 +132,25 @@ def test_a_short_policy_with_no_slot_for_more_is_not_rendered():
     assert (site["privacy"], site.renders) == ("/p", [])
 
 
+def test_an_empty_overlay_is_no_slot():
+    page = framed(f"<h1>Privacy policy</h1>{PRIVACY}<div id=shade class=overlay></div>{SCRIPT}")
+    assert Searched(link("/p", "Privacy policy"), {"/p": page}).renders == []
+
+
+def test_documents_that_scripts_load_into_pages_with_no_title_are_found():
+    footer, setting = SCRIPT + link("/p", "Privacy policy") + link("/t", "Terms of use"), framed(SHOP + SCRIPT)
+    site = Searched(footer, {"/p": setting, "/t": setting}, rendered={"/p": POLICY_PAGE, "/t": TERMS_PAGE})
+    assert (site["privacy"], site["terms"], site.renders) == ("/p", "/t", ["/p", "/t"])
+
+
+def test_a_short_page_with_scripts_is_ruled_out_only_by_a_browser():
+    footer, setting = SCRIPT + link("/p", "Privacy policy") + link("/t", "Terms of use"), framed(SHOP + SCRIPT)
+    site = Searched(footer, {"/p": setting, "/t": TERMS_PAGE})
+    assert (site["privacy"], site.renders) == (Miss.REJECTED, ["/p"])
+    site = Searched(footer, {"/p": POLICY_PAGE, "/t": setting})
+    assert (site["terms"], site.renders) == (Miss.UNREADABLE, [])
+
+
 def test_a_route_of_a_single_page_application_is_rendered():
     site = Searched(link("#/privacy", "Privacy policy"), rendered={"/#/privacy": POLICY_PAGE})
     assert site["privacy"] == "/#/privacy"
