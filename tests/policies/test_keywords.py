@@ -55,6 +55,13 @@ def test_the_usual_footer_links_score_as_the_names_of_documents(lang):
 
 
 @pytest.mark.parametrize(
+    ("text", "lang"), [("Korisnički ugovor", "hr"), ("Felhasználói szerződés", "hu"), ("Contrat d'utilisation", "fr")]
+)
+def test_a_user_agreement_is_the_terms(text, lang):
+    assert score_text(text, lang)["terms"] >= 3
+
+
+@pytest.mark.parametrize(
     ("url", "lang", "link_type"),
     [
         ("/datenschutzerklaerung.html", "de", "privacy"),
