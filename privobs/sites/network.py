@@ -2,7 +2,9 @@
 
 import asyncio
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
 
@@ -14,6 +16,8 @@ Address = IPv4Address | IPv6Address
 
 NAT64 = ip_network("64:ff9b::/96")
 NO_SUCH_NAME = {socket.EAI_NONAME, getattr(socket, "EAI_NODATA", socket.EAI_NONAME)}
+# uvloop's own resolver asks two names at a time, so a few whose servers are silent would time every other site out.
+LOOK_UPS = ThreadPoolExecutor(512, "resolver")
 
 
 class PrivateAddressError(OSError):
@@ -117,8 +121,9 @@ class Network:
 
 
 async def _look_up(host: str) -> list[Address]:
+    ask = partial(socket.getaddrinfo, host, None, type=socket.SOCK_STREAM)
     try:
-        answers = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+        answers = await asyncio.get_running_loop().run_in_executor(LOOK_UPS, ask)
     except socket.gaierror as error:
         raise NameNotResolvedError(host, temporary=error.errno not in NO_SUCH_NAME) from error
     except UnicodeError as error:

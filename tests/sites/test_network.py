@@ -1,3 +1,6 @@
+import asyncio
+import socket
+import threading
 from dataclasses import replace
 from ipaddress import ip_address
 
@@ -5,7 +8,7 @@ import pytest
 
 from privobs.config import Config
 from privobs.errors import PrivobsError
-from privobs.sites.network import Network, PrivateAddressError, is_public, literal_address
+from privobs.sites.network import NameNotResolvedError, Network, PrivateAddressError, is_public, literal_address
 
 
 @pytest.mark.parametrize(
@@ -47,3 +50,17 @@ def test_a_typo_does_not_lift_the_guard():
     assert not Config.load({"PRIVOBS_ALLOW_PRIVATE_ADDRESSES": "False"}).allow_private_addresses
     with pytest.raises(PrivobsError, match="must be 1 or 0"):
         Config.load({"PRIVOBS_ALLOW_PRIVATE_ADDRESSES": "nein"})
+
+
+async def test_silent_names_hold_up_no_other_and_are_not_taken_to_be_gone(monkeypatch):
+    all_are_asked = threading.Barrier(64)
+
+    def resolver(host, *_, **__):
+        all_are_asked.wait(60)
+        raise socket.gaierror(socket.EAI_NONAME if host == "0.test" else socket.EAI_AGAIN, "")
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolver)
+    asked = (Network(Config()).resolve(f"{number}.test", 443) for number in range(64))
+    errors = await asyncio.gather(*asked, return_exceptions=True)
+    assert {type(error) for error in errors} == {NameNotResolvedError}
+    assert [error.temporary for error in errors] == [False] + [True] * 63
