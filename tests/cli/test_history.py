@@ -1,7 +1,8 @@
 """Two real crawls of a web that changes between them, and the commands that read its history."""
 
+import json
 from datetime import UTC, datetime
-from itertools import count
+from itertools import chain, count, repeat
 
 import pytest
 
@@ -39,7 +40,11 @@ FETCHES = {
     "half-edited.test": [HALF, *[POLICY + "<p>We sell nothing.</p>"] * 2],
     "restless.test": [f"{POLICY}<p>Our motto is {motto}.</p>" for motto in ("care", "fairness", "speed")],
 }
-SITES = [*NOISE, *LATER, *FETCHES, "unlinked.test", "relinked.test", "down.test", "gone.test"]
+SITES = [*NOISE, *LATER, *FETCHES, "unlinked.test", "relinked.test", "down.test", "gone.test", "built.test"]
+
+
+def by_script(html):
+    return f"<div id=app></div><script>app.innerHTML = {json.dumps(f'<main>{html}</main>')}</script>"
 
 
 def landing(path="/a/7"):
@@ -55,6 +60,8 @@ def crawled(tmp_path_factory):
             web.page(f"//{site}/a/7", framed(POLICY))
         for site, make in NOISE.items():
             web.page(f"//{site}/a/7", lambda _, make=make: Reply(make()))
+        built = chain([HALF] * 2, repeat(POLICY))  # for the plain client, and for the browser's first load
+        web.page("//built.test/a/7", lambda _: Reply(by_script(next(built))))
         crawl = [web, folder, "policies", SITES, {"kinds": "privacy"}]
         assert all(row["pp_found"] for row in scrapy_crawl(*crawl).values())
         for site, html in LATER.items():
@@ -87,6 +94,12 @@ def test_a_change_is_fetched_again_so_a_half_rendered_page_is_no_edit(rows):
     assert "seemed changed, but fetch 2" in command("explain", "half.test")
     changes = [json_of("changes", site)[0] for site in ("half-edited.test", "restless.test")]
     assert [(each["added"], each["removed"], each["unstable"]) for each in changes] == [(3, 0, False), (4, 0, True)]
+
+
+def test_a_first_visit_fetches_again_only_what_a_browser_built(rows):
+    assert json_of("changes", "built.test", "--all") == []
+    explained = [command("explain", site, "--run", 1) for site in ("built.test", "same.test")]
+    assert ["another fetch confirms it" in each for each in explained] == [True, False]
 
 
 def test_no_change_is_never_said_of_a_site_or_database_that_has_no_history(rows, monkeypatch, tmp_path):
@@ -127,5 +140,5 @@ def test_a_phrase_stays_one_though_the_shell_took_its_quotation_marks(rows):
 
 
 def test_extracting_again_gives_what_the_crawl_gave(rows):
-    assert "0 of 12 documents came out differently" in command("reextract", 2)
+    assert "0 of 13 documents came out differently" in command("reextract", 2)
     assert json_of("changes", "--all", "--run", "latest") == []
