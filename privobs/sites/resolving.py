@@ -93,9 +93,14 @@ def _crux(declared: CruxSet, config: Config, on_invalid: OnInvalid) -> ResolvedS
     month, paths = top_lists.crux_files(declared.countries, declared.month, config)
 
     def listed(path: Path, country: str | None) -> Iterator[Site]:
+        reached = None
         for site in SiteList(path, on_invalid, path.name).entries():
             if site.rank and site.rank <= declared.rank:
-                yield Site(site.domain, site.rank, country)
+                yield Site(site.domain, reached := site.rank, country)
+            elif site.rank and reached == declared.rank:
+                return
+            elif site.rank:  # older months have only powers of ten
+                raise PrivobsError(f"CrUX of {month} has no rank {declared.rank:,}. Choose {site.rank:,}.")
 
     def entries() -> Iterable[Site]:
         lists = starmap(listed, zip_longest(paths, declared.countries))

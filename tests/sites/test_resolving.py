@@ -92,6 +92,12 @@ def test_crux_takes_the_newest_month_that_every_country_has(web, resolved):
     assert sites.source == {"kind": "crux", "countries": ["DE", "NO"], "month": f"{older:%Y-%m}", "rank": 5000}
 
 
+def test_a_rank_that_a_month_lacks_does_not_give_a_shorter_list(web, resolved):
+    publish_crux(web, "global", "202103", {"a.com": 1000, "b.com": 10000})
+    with pytest.raises(PrivobsError, match="no rank 5,000"):
+        list(resolved("{kind: crux, month: 202103, rank: 5000}"))
+
+
 def test_a_month_that_crux_lacks_is_an_error(web, resolved):
     with pytest.raises(PrivobsError, match="no list for MT of 2026-03"):
         resolved("{kind: crux, countries: [mt], month: 202603}")
