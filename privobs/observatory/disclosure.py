@@ -8,9 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
+from itertools import islice
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Connection, Row, select
 
 from privobs.languages import words
 from privobs.policies.extraction import FILE_NAMES
@@ -23,6 +24,12 @@ from privobs.tracking.companies import Company, company_of
 
 POLICY_FILES = {f"{FILE_NAMES[kind]}.md": kind for kind in ("privacy", "cookies")}
 HOSTS, COOKIES = "tracker_hosts", "tracking_cookies"
+POLICIES_SEEN = (
+    select(*results.c["domain", "run_id", "visited_at"], *evidence.c["name", "digest", "url"])
+    .join_from(results, evidence)
+    .where(evidence.c.name.in_(POLICY_FILES))
+)
+SITES_A_QUERY = 200
 SHORTEST_STEM = 5
 CAVEAT = (
     "These are leads to check, not violations: a policy may name recipients by category, in its consent dialog, or on"
@@ -65,31 +72,35 @@ def measures_tracking(run: Run) -> bool:
 def site_disclosure(database: Database, domain: str) -> Disclosure | None:
     """By the site's latest tracking result. None unless it has one, and a privacy policy."""
     seen = next((each for each in site_results(database, domain) if each.item.get(HOSTS) is not None), None)
-    return _compare(database, seen) if seen else None
+    return next(iter(_compare_all(database, [seen])), None) if seen else None
 
 
 def run_disclosures(database: Database, run: Run) -> Iterator[Disclosure]:
     """For each site of a tracking run that has a privacy policy."""
-    for seen in run_results(database, run.id):
-        if seen.item.get(HOSTS) is not None and (disclosure := _compare(database, seen)):
-            yield disclosure
+    measured = (seen for seen in run_results(database, run.id) if seen.item.get(HOSTS) is not None)
+    while batch := list(islice(measured, SITES_A_QUERY)):
+        yield from _compare_all(database, batch)
 
 
-def _compare(database: Database, seen: StoredResult) -> Disclosure | None:
-    """Against each kind of document as it was seen nearest in time to the tracking."""
-    domain, moment = seen.item["domain"], datetime.fromisoformat(seen.item["visited_at"])
-    query = select(*results.c["run_id", "visited_at"], *evidence.c["name", "digest", "url"]).join_from(
-        results, evidence
-    )
+def _compare_all(database: Database, batch: Sequence[StoredResult]) -> list[Disclosure]:
+    """Each against each kind of document as it was seen nearest in time to the tracking."""
+    moments = {seen.item["domain"]: datetime.fromisoformat(seen.item["visited_at"]) for seen in batch}
+    nearest: dict[str, dict[str, Row[Any]]] = defaultdict(dict)
     with database.read() as connection:
-        rows = connection.execute(query.where(results.c.domain == domain, evidence.c.name.in_(POLICY_FILES))).all()
-        ordered = sorted(rows, key=lambda row: (-abs(row.visited_at - moment), row.run_id))
-        nearest = {POLICY_FILES[row.name]: row for row in ordered}
-        if "privacy" not in nearest:
-            return None
-        text = f" {' '.join(words(' '.join(get_blob(connection, row.digest).decode() for row in nearest.values())))} "
+        rows = connection.execute(POLICIES_SEEN.where(results.c.domain.in_(moments))).all()
+        for row in sorted(rows, key=lambda row: (-abs(row.visited_at - moments[row.domain]), row.run_id)):
+            nearest[row.domain][POLICY_FILES[row.name]] = row
+        pairs = ((seen, nearest[seen.item["domain"]]) for seen in batch)
+        return [_compare(connection, seen, documents) for seen, documents in pairs if "privacy" in documents]
+
+
+def _compare(connection: Connection, seen: StoredResult, nearest: Mapping[str, Row[Any]]) -> Disclosure:
+    domain, moment = seen.item["domain"], datetime.fromisoformat(seen.item["visited_at"])
     leads, other_hosts = _by_company(seen.item[HOSTS], seen.item.get(COOKIES) or [])
-    leads = {company: lead for company, lead in leads.items() if company != company_of(domain)}
+    if own := company_of(domain):
+        leads.pop(own, None)
+    markdown = " ".join(get_blob(connection, row.digest).decode() for row in nearest.values()) if leads else ""
+    text = f" {' '.join(words(markdown))} "
     named = {company for company in leads if any(form in text for form in _forms(company))}
     return Disclosure(
         domain,

@@ -63,7 +63,8 @@ def draw_sample(database: Database, run: Run, size: int, seed: int, keys: Sequen
     for key in set(keys) - questions.keys():
         raise PrivobsError(f"{key!r} is no yes-or-no measurement of run {run.id}. It has: {', '.join(questions)}.")
     chosen = list(dict.fromkeys(keys or questions))
-    measured = (item for item in unordered_items(database, run.id) if any(item[key] is not None for key in chosen))
+    items = unordered_items(database, run.id, ["domain", "landing_url", "lang", *chosen, *map(_url_key, chosen)])
+    measured = (item for item in items if any(item[key] is not None for key in chosen))
     sample = heapq.nsmallest(size, measured, lambda item: hashlib.sha256(f"{seed} {item['domain']}".encode()).digest())
     if not sample:
         raise PrivobsError(f"Run {run.id} has no yes-or-no result to check.")
@@ -72,8 +73,11 @@ def draw_sample(database: Database, run: Run, size: int, seed: int, keys: Sequen
 
 def _row(run: Run, item: dict[str, Any], key: str, question: str) -> list[Any]:
     site, found = item["landing_url"] or f"https://{item['domain']}/", "yes" if item[key] else "no"
-    evidence = item.get(key.removesuffix("_found") + "_url")
-    return [run.id, item["domain"], site, item.get("lang"), key, question, found, evidence, None, None]
+    return [run.id, item["domain"], site, item["lang"], key, question, found, item[_url_key(key)], None, None]
+
+
+def _url_key(key: str) -> str:
+    return key.removesuffix("_found") + "_url"
 
 
 def score_sheet(database: Database, path: Path) -> Validation:

@@ -1,11 +1,11 @@
 """Statistics that are kept: computed ones as a cache, and those that an output.txt reported."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import ceil
 from typing import Any, NamedTuple
 
-from pydantic_core import from_json
+from pydantic_core import SchemaValidator, core_schema
 from sqlalchemy import Connection, Text, cast, func, insert, select, text
 
 from privobs.store.database import Database
@@ -15,7 +15,7 @@ from privobs.store.schema.history import reported_statistics, summaries
 from privobs.studies.result import storable
 
 WHOLE = ""
-ITEMS_A_FETCH = 2000
+ITEMS_A_FETCH = 500
 SITES_PROBED = 100
 
 
@@ -26,10 +26,10 @@ class Kept(NamedTuple):
     summary: str
 
 
-def kept_summary(database: Database, run_id: int, scope: str) -> Kept | None:
-    query = select(*summaries.c["sites", "summary"]).where(summaries.c.run_id == run_id, summaries.c.scope == scope)
+def kept_summaries(database: Database, run_ids: Sequence[int], scope: str) -> dict[int, Kept]:
+    query = select(summaries).where(summaries.c.run_id.in_(run_ids), summaries.c.scope == scope)
     with database.read() as connection:
-        return next((Kept(*row) for row in connection.execute(query).all()), None)
+        return {row.run_id: Kept(row.sites, row.summary) for row in connection.execute(query)}
 
 
 def keep_summary(database: Database, run_id: int, scope: str, kept: Kept) -> None:
@@ -48,14 +48,16 @@ def runs_to_summarize(database: Database) -> list[int]:
         return list(connection.scalars(query.order_by(runs.c.id.desc())))
 
 
-def unordered_items(database: Database, run_id: int) -> Iterator[dict[str, Any]]:
-    """A run's items by the quickest way, in one query that stays open."""
+def unordered_items(database: Database, run_id: int, keys: Iterable[str]) -> Iterator[dict[str, Any]]:
+    """These fields of a run's items, None where one has none, by the quickest way: in one query that stays open."""
+    field = core_schema.typed_dict_field(core_schema.with_default_schema(core_schema.any_schema(), default=None))
+    parse = SchemaValidator(core_schema.list_schema(core_schema.typed_dict_schema(dict.fromkeys(keys, field))))
     query = select(cast(results.c.item, Text)).where(results.c.run_id == run_id)
     with database.read() as connection:
         if not database.is_sqlite:  # it would plan for a reader who stops early, and scan every run's results
             connection.execute(text("SET LOCAL cursor_tuple_fraction = 1"))
         for batch in connection.execution_options(yield_per=ITEMS_A_FETCH).scalars(query).partitions():
-            yield from from_json(f"[{','.join(batch)}]", cache_strings="keys")
+            yield from parse.validate_json(f"[{','.join(batch)}]")
 
 
 def sites_in_all(database: Database, run_ids: Sequence[int]) -> set[str]:
@@ -78,7 +80,7 @@ def keep_reported(connection: Connection, run_id: int, stats: Mapping[str, Any])
     connection.execute(insert(reported_statistics).values(run_id=run_id, stats=storable(dict(stats))))
 
 
-def reported(database: Database, run_id: int) -> dict[str, Any]:
-    query = select(reported_statistics.c.stats).where(reported_statistics.c.run_id == run_id)
+def reported(database: Database, run_ids: Sequence[int]) -> dict[int, dict[str, Any]]:
+    query = select(*reported_statistics.c["run_id", "stats"]).where(reported_statistics.c.run_id.in_(run_ids))
     with database.read() as connection:
-        return connection.scalar(query) or {}
+        return dict(connection.execute(query).all())

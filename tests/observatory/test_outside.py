@@ -61,7 +61,7 @@ def test_output_becomes_one_typed_result_a_site(database, config):
     ]
     leaks = ended.run.study.measurements[0]
     assert (ended.run.state, leaks.type, leaks.description, leaks.reference) == (State.DONE, "boolean", "It leaks", 0.3)
-    assert reported(database, ended.run.id) == output["stats"]
+    assert reported(database, [ended.run.id]) == {ended.run.id: output["stats"]}
     manifest = run_manifest(database, ended.run)
     assert "command" in manifest.software and "Stateless" not in manifest.model_dump_json()
     assert not list((config.data_dir / "outside").iterdir())

@@ -80,7 +80,7 @@ def _cookie_categories(database: Database, run: Run) -> list[tuple[str, Statisti
         return []
     sites: Counter[str] = Counter()
     values: dict[str, dict[str, Counter[int]]] = defaultdict(lambda: defaultdict(Counter))
-    for item in unordered_items(database, run.id):
+    for item in unordered_items(database, run.id, [CATEGORIES]):
         for phase, counts in (item[CATEGORIES] or {}).items():
             sites[phase] += 1
             for category, count in counts.items():

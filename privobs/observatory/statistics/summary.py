@@ -16,7 +16,8 @@ Dimension = Literal["language", "country", "rank"]
 
 DIMENSIONS: tuple[Dimension, ...] = ("language", "country", "rank")
 UNKNOWN = "unknown"
-ITEMS_A_BATCH = 5000
+ITEMS_A_BATCH = 2000
+COMMON_KEYS = ("domain", "index_status", "visited_at", "lang", "country", "rank")
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class _Tally:
         self.sites += len(items)
         for measurement, values in zip(self.measurements, self.values, strict=True):
             key, types = measurement.key, str if measurement.type == "text" else (int, float)
-            values.update([value for item in items if isinstance(value := item.get(key), types)])
+            values.update([value for item in items if isinstance(value := item[key], types)])
 
     def merge(self, other: "_Tally") -> None:
         self.sites += other.sites
@@ -98,7 +99,7 @@ def summarize_items(
 ) -> tuple[Summary, Summary]:
     """Of all sites, and of those in `panel`, which has only `sites` and `statistics`.
 
-    Each item is counted once, among those that have its every dimension in common.
+    Items have `COMMON_KEYS` and every measurement. Each is counted once, among those alike in every dimension.
     """
     new_tally = partial(_Tally, counted(study))
     cells: dict[tuple[Any, ...], _Tally] = defaultdict(new_tally)
@@ -111,7 +112,7 @@ def summarize_items(
         alike = defaultdict(list)
         for item in batch:
             band = None if item["rank"] is None else rank_band(item["rank"])
-            alike[item["domain"] in panel, item.get("lang"), item["country"], band].append(item)
+            alike[item["domain"] in panel, item["lang"], item["country"], band].append(item)
         for cell, members in alike.items():
             cells[cell].add(members)
     whole, fixed = new_tally(), new_tally()

@@ -9,14 +9,14 @@ from itertools import pairwise
 from sqlalchemy import func, select, tuple_
 
 from privobs.observatory.statistics.estimates import Statistic
-from privobs.observatory.statistics.runs import QUICK_SITES, SUMMARY, keep, summarize
-from privobs.observatory.statistics.summary import Summary, summarize_items
+from privobs.observatory.statistics.runs import QUICK_SITES, SUMMARY, compute, keep, summarize_all
+from privobs.observatory.statistics.summary import Summary
 from privobs.store.database import Database
 from privobs.store.runs import Run, State, run_from_row
 from privobs.store.schema.core import runs
 from privobs.store.schema.history import reported_statistics
 from privobs.store.schema.observatory import study_runs
-from privobs.store.summaries import WHOLE, kept_summary, runs_sharing_sites, sites_in_all, unordered_items
+from privobs.store.summaries import WHOLE, kept_summaries, runs_sharing_sites, sites_in_all
 
 MOST_RUNS = 24
 FINISHED = (
@@ -92,7 +92,7 @@ def _panel(series: Sequence[Run]) -> tuple[str, list[Run]]:
 
 def lacks_panel(database: Database, series: Sequence[Run]) -> bool:
     scope, members = _panel(series)
-    return not all(kept_summary(database, run.id, scope) for run in members)
+    return len(kept_summaries(database, [run.id for run in members], scope)) < len(members)
 
 
 def trend(database: Database, series: Sequence[Run], *, exact: bool = True) -> Trend:
@@ -100,8 +100,8 @@ def trend(database: Database, series: Sequence[Run], *, exact: bool = True) -> T
     is_large = sum(run.size for run in series) >= 5 * QUICK_SITES
     panels = {} if not exact and is_large and lacks_panel(database, series) else _panel_summaries(database, series)
     points = []
-    for run in series:
-        whole, panel = summarize(database, run), None
+    for run, whole in zip(series, summarize_all(database, series), strict=True):
+        panel = None
         if run.id in panels:
             pairs = panels[run.id].statistics.items()
             panel = {key: statistic for key, statistic in pairs if not whole.statistics[key].is_reported}
@@ -128,14 +128,12 @@ def _caveats(series: Sequence[Run], panel_sites: int | None) -> Iterator[str]:
 
 def _panel_summaries(database: Database, series: Sequence[Run]) -> dict[int, Summary]:
     scope, members = _panel(series)
-    summaries, domains = {}, None
-    for run in members:
-        if kept := kept_summary(database, run.id, scope):
-            summaries[run.id] = SUMMARY.validate_json(kept.summary)
-            continue
-        if domains is None:
-            domains = sites_in_all(database, list({each.checksum: each.id for each in members}.values()))
-        whole, summaries[run.id] = summarize_items(run.study, unordered_items(database, run.id), domains)
-        keep(database, run, WHOLE, whole)
-        keep(database, run, scope, summaries[run.id])
+    kept = kept_summaries(database, [run.id for run in members], scope)
+    summaries = {run_id: SUMMARY.validate_json(each.summary) for run_id, each in kept.items()}
+    if missing := [run for run in members if run.id not in kept]:
+        domains = sites_in_all(database, list({each.checksum: each.id for each in members}.values()))
+        for run in missing:
+            whole, summaries[run.id] = compute(database, run, domains)
+            keep(database, run, WHOLE, whole)
+            keep(database, run, scope, summaries[run.id])
     return summaries
