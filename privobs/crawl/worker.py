@@ -26,7 +26,7 @@ T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
-BATCH_SECONDS = 0.2
+BATCH_SECONDS = 0.4
 RETRY_SECONDS = 2
 CONTROL_SITES = 3
 
@@ -48,7 +48,7 @@ class Worker:
         self._held: dict[str, Lease] = {}
         self._unstored: dict[Result, asyncio.Future[bool]] = {}
         self._ready: asyncio.Queue[Result | BaseException | None] = asyncio.Queue()
-        self._freed = asyncio.Event()
+        self._freed, self._batch_full = asyncio.Event(), asyncio.Event()
         self._tasks: set[asyncio.Task[None]] = set()
         self._writes: set[asyncio.Task[None]] = set()
 
@@ -78,6 +78,8 @@ class Worker:
         if not self._unstored:
             self._spawn(self._write_batch(), self._writes)
         self._unstored[result] = asyncio.get_running_loop().create_future()
+        if len(self._unstored) >= len(self._held) / 2:
+            self._batch_full.set()
         return await self._unstored[result]
 
     async def close(self) -> None:
@@ -153,7 +155,9 @@ class Worker:
         self._freed.set()
 
     async def _write_batch(self) -> None:
-        await asyncio.sleep(BATCH_SECONDS)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._batch_full.wait(), BATCH_SECONDS)
+        self._batch_full.clear()
         waiting, self._unstored = self._unstored, {}
         batch = {self._held[result.site.domain]: result for result in waiting}
         stored: set[Lease] = set()

@@ -64,7 +64,7 @@ class Writer(HTML2Text):
 
     def __init__(self, base_url: str) -> None:
         super().__init__(bodywidth=0)
-        self.out = self.outtextlist.append
+        self.out = self.outtextlist.append  # type: ignore[assignment]  # the original costs a call more
         self.base_url = base_url
         self.steps: list[Step] = []
         self.inside: set[str] = set()  # of heading, link, emphasis and cell, each of which must stay on one line

@@ -23,7 +23,7 @@ TYPOGRAPHY = re.compile("[\xa0\xad\u2000-\u2015\u2018-\u201f\u2022\u2028\u2029\u
 LAYOUT = b" \t\r\n\f\v*_#>|`~-[]\\\"'"
 VISITOR_ID = re.compile(r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d{0,127}[a-f])[0-9a-f]{16,128})\b")
 SESSION = re.compile(r";\w+=[^/?#]*|(?<=[?&])[^=&#?]+=(?=[^&#?]*\d)[\w%.+/=-]{8,}&?")
-LANGUAGE_SAMPLE = 3000
+LANGUAGE_SAMPLE = 1500
 MOST_LINES_TRACED = 2000
 
 
