@@ -11,7 +11,7 @@ from privobs.policies.extraction import Extractor
 from privobs.policies.findings import Document
 from privobs.policies.search import DocumentSearch
 from privobs.store.documents import has_history, known_urls, last_wordings
-from privobs.studies.policies import POLICIES, fields_of, parse_kinds
+from privobs.studies.policies import POLICIES, fields_of
 
 
 class PoliciesSpider(StudySpider):
@@ -29,7 +29,7 @@ class PoliciesSpider(StudySpider):
     }
 
     def prepare(self) -> None:
-        self.kinds = parse_kinds(self.arguments["kinds"])
+        self.kinds = self.arguments["kinds"].split(",")
         model()  # weights or an extractor that do not work must stop the crawl before it has a run
         Extractor.named(self.settings.get("EXTRACTOR"))
         self.has_history = has_history(self.database)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from privobs.errors import PrivobsError
-from privobs.studies.declaration import Study
+from privobs.studies.declaration import Argument, Study
 
 
 def checked_arguments(study: Study, given: Mapping[str, object]) -> dict[str, str]:
@@ -15,8 +15,19 @@ def checked_arguments(study: Study, given: Mapping[str, object]) -> dict[str, st
     values |= {name: str(value).strip() for name, value in given.items()}
     for argument in study.arguments:
         value = values[argument.name]
-        if argument.choices and value not in argument.choices:
+        if argument.several:
+            values[argument.name] = _some_of(argument, value)
+        elif argument.choices and value not in argument.choices:
             raise PrivobsError(f"{argument.name} must be one of {', '.join(argument.choices)}, not {value!r}.")
         if argument.default.isdecimal() and not value.isdecimal():
             raise PrivobsError(f"{argument.name} must be a whole number, not {value!r}.")
     return values
+
+
+def _some_of(argument: Argument, value: str) -> str:
+    """In the order of the choices."""
+    named = set(value.lower().replace(",", " ").split())
+    if not named or not named.issubset(argument.choices):
+        choices = ", ".join(argument.choices)
+        raise PrivobsError(f"{argument.name} must list some of {choices}, with commas between, not {value!r}.")
+    return ",".join(choice for choice in argument.choices if choice in named)

@@ -28,12 +28,16 @@ class Measurement(Field):
 
 @dataclass(frozen=True)
 class Argument:
-    """A spider argument, given as `-a name=value`. `choices` is empty where any text will do."""
+    """A spider argument, given as `-a name=value`. `choices` is empty where any text will do.
+
+    With `several`, the value lists some of the choices, with commas between.
+    """
 
     name: str
     default: str
     description: str
     choices: tuple[str, ...] = ()
+    several: bool = False
 
 
 COMMON_FIELDS = (

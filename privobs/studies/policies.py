@@ -1,6 +1,5 @@
 """The policies study: which sites have a privacy policy and terms, and where."""
 
-from privobs.errors import PrivobsError
 from privobs.policies.findings import Document, Miss
 from privobs.studies.declaration import Argument, Field, Measurement, Study
 
@@ -38,15 +37,16 @@ POLICIES = Study(
         Field("lang", "text", "Language of the page searched, in ISO 639-1; null if unsupported"),
         *(field for kind in PREFIXES for field in _details(kind)),
     ),
-    arguments=(Argument("kinds", "privacy,terms", f"The documents to look for, of {', '.join(PREFIXES)}"),),
+    arguments=(
+        Argument(
+            "kinds",
+            "privacy,terms",
+            f"The documents to look for, of {', '.join(PREFIXES)}",
+            tuple(PREFIXES),
+            several=True,
+        ),
+    ),
 )
-
-
-def parse_kinds(argument: str) -> list[str]:
-    kinds = argument.lower().replace(",", " ").split()
-    if not kinds or not PREFIXES.keys() >= set(kinds):
-        raise PrivobsError(f"kinds must list some of {', '.join(PREFIXES)}, with commas between, not {argument!r}.")
-    return [kind for kind in PREFIXES if kind in kinds]
 
 
 def fields_of(kind: str, outcome: Document | Miss) -> dict[str, object]:

@@ -34,7 +34,6 @@ def _are_words(value: str) -> bool:
 # By the names that built-in studies give them.
 HARMLESS_TEXT: dict[str, Callable[[str], bool]] = {
     "browsers": _are_words,
-    "kinds": _are_words,
     "lists": _are_published_lists,
     "profile": _are_words,
 }
