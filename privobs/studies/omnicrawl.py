@@ -11,7 +11,7 @@ from privobs.studies.declaration import Argument, Field, Measurement, Study
 from privobs.studies.result import Result
 from privobs.studies.sources import quoted
 from privobs.tracking.lists import TrackerLists
-from privobs.tracking.traffic import blocked_trackers, third_party_requests
+from privobs.tracking.traffic import blocked_trackers, third_party_requests, unreachable_scripts
 
 TITLES = {name: product.title for name, product in PRODUCTS.items()} | {"mobile": "Chromium emulating a phone"}
 MEANS_IN_2021 = {"chromium": 15.0, "firefox": 20.0}
@@ -48,7 +48,10 @@ def parse_browsers(argument: str) -> list[str]:
 
 
 def judge(result: Result, lists: TrackerLists) -> None:
-    """The kept observations have one phase for each browser in which the page loaded."""
+    """The kept observations have one phase for each browser in which the page loaded.
+
+    Where the network blocks a tracker's script, all that it would have loaded is missing from the count.
+    """
     if not (kept := result.evidence.get(OBSERVATIONS)):
         return
     totals, by_tracker = {}, {}
@@ -56,7 +59,7 @@ def judge(result: Result, lists: TrackerLists) -> None:
         if phase.truncated:
             result.note(f"The page did more in {phase.name} than is recorded, so its requests were not counted.")
             continue
-        if blocked := blocked_trackers([phase]):  # what they would have loaded is missing too
+        if blocked := blocked_trackers([phase]) & unreachable_scripts([phase], lists.is_tracker):
             note_unreachable(result, blocked)
             continue
         requests = third_party_requests(phase)

@@ -75,6 +75,7 @@ SITES = {
         always=f"if (!document.cookie.includes('kept')) {{ {put('kept')} }}",
     ),
     "unconfirmed.test": site("Cookiebot", stores=False),
+    "blocked.test": site("Termly", always="new Image().src = 'https://trc.taboola.com/'"),
     "lonely.test": site("OneTrust", shared=("rare", "ads.test", "necessary", 1)),
 }
 
@@ -153,6 +154,7 @@ def crawled(tmp_path_factory):
     with LocalWeb() as web:
         for domain, each in SITES.items():
             serve_site(web, domain, each)
+        web.page("//trc.taboola.com/*", Reply(fault="reset"))
         web.page("https://plain.test/", page(script="fetch('/ran')"))
         web.page("https://unread.test/", page(f'<script data-cbid="{uuid5(NAMESPACE_DNS, "")}"></script>'))
         rows = scrapy_crawl(web, folder, "cookieblock", [*SITES, "plain.test", "unread.test"])
@@ -180,6 +182,7 @@ def findings(row):
         ("implicit.test", {"implicit_consent": ["early"]}),
         ("ignored.test", {"implicit_consent": ["kept"], "ignored_choices": ["kept"]}),
         ("unconfirmed.test", {"ignored_choices": None}),
+        ("blocked.test", dict.fromkeys(("incorrect_expiry", "undeclared", "implicit_consent", "ignored_choices"))),
         ("lonely.test", {"wrong_purpose_majority": None}),
     ],
 )

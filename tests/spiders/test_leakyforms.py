@@ -50,6 +50,7 @@ PAGES = {
     "framed.test/": page('<iframe src="https://forms.test/"></iframe>'),
     "forms.test/": page(NEWSLETTER, on_leaving_a_field(f"fetch('/check?' + value); {PIXEL}")),
     "no-form.test/": page('<form><input name="q" placeholder="Search"></form>'),
+    "blocked.test/": page(f'{NEWSLETTER}<script src="https://trc.taboola.com/tag.js"></script>'),
     "asks.test/": page(
         f"{NEWSLETTER}<dialog>{banner('Accept all', 'Reject all')}</dialog>",
         "if (!localStorage.choice) document.querySelector('dialog').showModal();"
@@ -57,7 +58,16 @@ PAGES = {
     ),
     "no-refusal.test/": page(NEWSLETTER + banner("Accept all"), on_leaving_a_field(PIXEL)),
 }
-SITES = ["own.test", "late-hash.test", "login.test", "modal.test", "framed.test", "no-form.test", "asks.test"]
+SITES = [
+    "own.test",
+    "late-hash.test",
+    "login.test",
+    "modal.test",
+    "framed.test",
+    "no-form.test",
+    "asks.test",
+    "blocked.test",
+]
 
 
 def accept_socket(request):
@@ -70,6 +80,7 @@ def accept_socket(request):
 def web():
     with LocalWeb() as web:
         web.page(f"{THIRD}/live", accept_socket)
+        web.page("//trc.taboola.com/*", Reply(fault="reset"))
         for address, html in PAGES.items():
             web.page(f"https://{address}", html)
         yield web
@@ -117,6 +128,11 @@ def test_an_embedded_form_may_tell_its_own_host_but_no_other(crawled):
     assert leaks(crawled.rows["framed.test"]) == [("email", "collector.test", "url", "url")]
 
 
+def test_a_site_is_not_cleared_while_the_network_blocks_its_trackers_script(crawled):
+    row = crawled.rows["blocked.test"]
+    assert (row["email_field_found"], row["generic_leak"]) == (True, None)
+
+
 def test_with_nothing_to_type_into_nothing_is_measured(crawled):
     assert (crawled.rows["no-form.test"]["email_field_found"], crawled.rows["no-form.test"]["generic_leak"]) == (
         False,
@@ -146,7 +162,7 @@ def test_other_lists_can_make_a_recipient_a_tracker(crawled, privobs, monkeypatc
     assert crawled.rows["login.test"]["tracker_leak"] is False
     monkeypatch.setenv("PRIVOBS_DATA_DIR", str(crawled.folder / "data"))
     (tmp_path / "mine.txt").write_text("||collector.test^\n")
-    assert "5 of 7 verdicts changed" in privobs("rejudge", "1", "--lists", "mine.txt").stdout
+    assert "6 of 8 verdicts changed" in privobs("rejudge", "1", "--lists", "mine.txt").stdout
     privobs("export", "latest", "-o", "again.jsonl")
     rows = {row["domain"]: row for row in map(json.loads, (tmp_path / "again.jsonl").read_text().splitlines())}
     assert (rows["login.test"]["tracker_leak"], rows["own.test"]["tracker_leak"]) == (True, False)

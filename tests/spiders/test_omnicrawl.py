@@ -9,6 +9,7 @@ from tests.support.plain_page import page
 
 BROWSERS = ("chromium", "firefox", "mobile")
 RULES = "[Adblock Plus 2.0]\n||ads.test^\n@@||ads.test/allowed\n||cdn.test/pixel\n||cdn.test^$script\n/own-counter\n"
+RULES += "||taboola.com^\n"
 NEWS = page(
     """<img src="https://ads.test/hop"><img src="https://ads.test/allowed"><img src="https://cdn.test/logo.png">
     <img src="https://cdn.test/pixel.gif"><script src="https://cdn.test/tag.js"></script><img src="/own-counter">
@@ -33,9 +34,11 @@ def crawled(tmp_path_factory):
         )
         web.page("//picky.test/", lambda request: Reply(page(), 500 if browser_of(request) == "firefox" else 200))
         web.page("https://ads.test/frame", '<img src="https://ads.test/in-frame">')
+        web.page("//blocked.test/", page('<script src="https://trc.taboola.com/tag.js"></script>'))
+        web.page("//trc.taboola.com/*", Reply(fault="reset"))
         web.redirect("https://ads.test/hop", "https://ads.test/landed", 302)
         arguments = {"browsers": ",".join(BROWSERS), "lists": folder / "rules.txt"}
-        rows = scrapy_crawl(web, folder, "omnicrawl", ["news.test", "picky.test"], arguments)
+        rows = scrapy_crawl(web, folder, "omnicrawl", ["news.test", "picky.test", "blocked.test"], arguments)
     return SimpleNamespace(rows=rows, log=web.requests, folder=folder)
 
 
@@ -56,9 +59,14 @@ def test_a_browser_that_did_not_run_or_was_turned_away_has_no_count(crawled):
     assert "'versions/firefox': 'Mozilla Firefox" in (crawled.folder / "crawl.log").read_text()
 
 
+def test_a_tracker_that_the_network_blocks_leaves_no_count(crawled):
+    row = crawled.rows["blocked.test"]
+    assert [row["index_status"], *(row[f"{name}_requests"] for name in BROWSERS)] == ["OK", None, None, None]
+
+
 def test_other_lists_give_other_counts_without_a_crawl(crawled, privobs, monkeypatch):
     monkeypatch.setenv("PRIVOBS_DATA_DIR", str(crawled.folder / "data"))
-    assert "1 of 2 verdicts changed" in privobs("rejudge", "1", "--lists", "builtin").stdout
+    assert "1 of 3 verdicts changed" in privobs("rejudge", "1", "--lists", "builtin").stdout
 
 
 def test_a_browser_that_is_not_installed_stops_the_crawl_before_it_begins(web, privobs):
