@@ -94,7 +94,8 @@ def has_value(field: Field, value: str) -> Any:
             return stored.as_float() == float(value)
     except ValueError:
         pass
-    raise PrivobsError(f"{field.key} is of the type {field.type}, so it cannot be {value[:40]!r}.")
+    choices = {"boolean": "true, false or ", "json": ""}.get(field.type, "a number or ")
+    raise PrivobsError(f"{field.key} cannot be {value[:40]!r}. Give {choices}{NOT_MEASURED}, which means not measured.")
 
 
 def stretch_of_results(

@@ -41,6 +41,8 @@ class Refusal:
 
 def refusal_for(error: Exception) -> Refusal:
     match error:
+        case RequestValidationError(body=bytes()):
+            return refusal_for(FieldError({"body": "Send JSON, with the header Content-Type: application/json."}))
         case RequestValidationError():
             return refusal_for(FieldError(_fields(error.errors(), skipping=1)))
         case ValidationError():

@@ -99,6 +99,9 @@ def trend(database: Database, series: Sequence[Run], *, exact: bool = True) -> T
     """Unless `exact`, a large panel is left out until `upkeep` has computed it."""
     is_large = sum(run.size for run in series) >= 5 * QUICK_SITES
     panels = {} if not exact and is_large and lacks_panel(database, series) else _panel_summaries(database, series)
+    lists_differ = len({run.checksum for run in series if run.size}) > 1
+    if panels and all(panels[run.id].sites == run.size for run in series if run.id in panels):  # in another order
+        panels, lists_differ = {}, len({run.size for run in series if run.size}) > 1
     points = []
     for run, whole in zip(series, summarize_all(database, series), strict=True):
         panel = None
@@ -107,10 +110,10 @@ def trend(database: Database, series: Sequence[Run], *, exact: bool = True) -> T
             panel = {key: statistic for key, statistic in pairs if not whole.statistics[key].is_reported}
         points.append(Point(run.id, run.created_at, whole.sites, whole.statistics, panel))
     panel_sites = max((summary.sites for summary in panels.values()), default=None)
-    return Trend(points, panel_sites, list(_caveats(series, panel_sites)))
+    return Trend(points, panel_sites, list(_caveats(series, panel_sites, lists_differ)))
 
 
-def _caveats(series: Sequence[Run], panel_sites: int | None) -> Iterator[str]:
+def _caveats(series: Sequence[Run], panel_sites: int | None, lists_differ: bool) -> Iterator[str]:
     if panel_sites:
         yield (
             f"The list changed between runs. The fixed panel is the {panel_sites:,} site{'s' * (panel_sites != 1)} that"
@@ -118,9 +121,10 @@ def _caveats(series: Sequence[Run], panel_sites: int | None) -> Iterator[str]:
         )
     elif panel_sites == 0:
         yield "No site is in all of these runs, so a movement may come from the lists alone."
-    elif len({run.checksum for run in series if run.size}) > 1:
+    elif lists_differ:
         yield "The list changed between runs, so a movement may come from the list."
-    for old, new in pairwise(series):
+    crawled = [run for run in series if run.finished_at != run.created_at]  # an import's arguments are unknown
+    for old, new in pairwise(crawled):
         changed = [name for name, value in new.arguments.items() if old.arguments.get(name, value) != value]
         if what := "spider" if old.study.name != new.study.name else " and ".join(changed):
             yield f"The study's {what} changed between runs {old.id} and {new.id}, so a step there may come from that."

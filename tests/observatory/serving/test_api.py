@@ -65,6 +65,7 @@ def test_an_error_names_its_field_and_never_repeats_a_password(served):
         response = client.post(f"/api/{path}", json=body)
         assert (response.status_code, list(response.json()["fields"])) == (status, [field])
         assert "hunter2" not in response.text
+    assert "Content-Type" in client.post("/api/studies", data={"name": "as curl -d sends it"}).json()["error"]
     assert client.get("/api/studies/9").json()["error"] == "There is no study 9."
 
 

@@ -53,3 +53,9 @@ def test_a_trend_says_when_the_list_or_the_study_changed(database):
     series = [replace(run, checksum="", arguments={"consent": way}) for run, way in ((first, "click"), (second, "gpc"))]
     [caveat] = trend(database, series).caveats
     assert "consent changed between runs 1 and 2" in caveat
+
+
+def test_the_same_sites_in_another_order_are_no_other_list(database):
+    series = [store_run(database, [surveyed(f"{name}.test") for name in names]) for names in ("ab", "ba")]
+    found = trend(database, series)
+    assert (found.panel_sites, found.caveats) == (None, [])
