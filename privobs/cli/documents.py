@@ -5,11 +5,12 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from privobs.cli._panels import LISTS
+from privobs.cli._reading import Kind
 from privobs.errors import PrivobsError
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def extract(
     paths: Paths,
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The folder to write <stem>.md to.")],
     kind: Annotated[
-        Literal["privacy", "terms", "cookies", "imprint"] | None,
+        Kind | None,
         typer.Option(help="Take only this document from a page that holds several."),
     ] = None,
     extractor: Annotated[str, typer.Option(envvar="EXTRACTOR", help="default, or readability.")] = "default",

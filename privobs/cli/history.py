@@ -3,13 +3,13 @@
 import re
 import sys
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from privobs.cli._database import open_database, visited_site
 from privobs.cli._panels import READ
-from privobs.cli._reading import JsonOption, RunArgument, print_json
+from privobs.cli._reading import JsonOption, Kind, RunArgument, print_json
 from privobs.errors import NotFoundError
 
 if TYPE_CHECKING:
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Kind = Literal["privacy", "terms", "cookies", "imprint"]
 KindOption = Annotated[Kind | None, typer.Option(help="Only documents of this kind.")]
 
 ROWS_SHOWN = 50

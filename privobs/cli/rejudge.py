@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from privobs.cli._database import open_database
 from privobs.cli._panels import READ
 
 app = typer.Typer()
@@ -22,7 +23,6 @@ def rejudge(
 
     from privobs.config import Config
     from privobs.errors import PrivobsError
-    from privobs.store.database import Database
     from privobs.store.derived import derive_run
     from privobs.store.runs import find_run
     from privobs.studies.rejudging import JUDGES
@@ -38,7 +38,7 @@ def rejudge(
         judge.revise(result, knowledge)
         changed += [result.fields.get(key) for key in judge.verdicts] != before
 
-    with closing(Database(config)) as database:
+    with closing(open_database()) as database:
         old = find_run(database, run)
         if old.study.name not in JUDGES:
             known = ", ".join(JUDGES)
