@@ -13,6 +13,7 @@ from privobs.browser.layers import Control, Key, Layer, Toggle, choose_banner, c
 from privobs.browser.platforms import Platform
 from privobs.browser.scripts import script
 from privobs.browser.settling import LOAD_SECONDS
+from privobs.browser.stored_choice import choices_among
 from privobs.browser.survey import Survey, element, survey
 
 CLICK_MILLISECONDS = 8000
@@ -134,5 +135,5 @@ class Dialogue:
 
     async def stored_choice(self) -> dict[str, str] | None:
         with suppress(Error):
-            return dict(await self.page.evaluate(script("stored_choice")))
+            return choices_among(await self.page.evaluate(script("storage")))
         return None

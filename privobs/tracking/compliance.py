@@ -7,10 +7,10 @@ from typing import Any
 
 from privobs.browser.observations import Cookie, Observations, Phase, host_of
 from privobs.browser.platforms import known_platforms
+from privobs.browser.stored_choice import allows_optional
 from privobs.sites.names import same_site
 from privobs.tracking.cookie_categories import Category
 from privobs.tracking.sent_cookies import Identity, Knowledge, SentCookies, identity
-from privobs.tracking.stored_choice import allows_optional
 from privobs.tracking.tc_string import TcString, decode_tc_string
 from privobs.tracking.traffic import unreachable
 

@@ -16,11 +16,24 @@ FLAG = re.compile(rf"([\w-]{{1,40}}){IS}(?:{NO}|({YES}))\b")
 NECESSARY = re.compile(r"necessary|essential")
 BARE_ANSWER = re.compile(rf'"?(?:({NO}|0)|{YES}|1)(?:[ _-]?all)?"?')
 REFUSING = re.compile(r"opt.?out|deny|denied|declin|reject|refus|disabled")
+CHOICE_NAME = re.compile(r"cookie|consent|gdpr|privacy|opt.?out", re.IGNORECASE)
+CHOICE_VALUE = re.compile(r"necessary|essential|marketing|analytics")
+# Nothing but names, each on or off. Consent to everything would leave none of them off.
+SWITCHES = re.compile(rf"(?:(?:\W*+[\w-]++{IS}(?:true|false))++|(?:\W*+[\w-]++{IS}[01]\b){{2,}}+)\W*")
+
+
+def choices_among(storage: Mapping[str, str]) -> dict[str, str]:
+    """The cookies and storage entries that seem to hold a consent choice."""
+    return {
+        name: value
+        for name, value in storage.items()
+        if CHOICE_NAME.search(name) or CHOICE_VALUE.search(text := _decoded(value)) or SWITCHES.fullmatch(text)
+    }
 
 
 def allows_optional(stored: Mapping[str, str]) -> bool | None:
     """Whether these cookies and storage entries allow an optional purpose. None if they do not say."""
-    answers = (_allows(name.lower(), _decoded(value).lower()) for name, value in stored.items())
+    answers = (_allows(name.lower(), _decoded(value)) for name, value in stored.items())
     return max((answer for answer in answers if answer is not None), default=None)
 
 
@@ -39,6 +52,8 @@ def _allows(name: str, value: str) -> bool | None:
 
 def _only_necessary(value: str) -> bool:
     """Where purposes have names of the site's own, such as those of vendors."""
+    if SWITCHES.fullmatch(value) and re.search(rf"{IS}(false|0)\b", value):
+        return True
     if lists := re.findall(r"\[([^\[\]]*)\]", value):
         return all(NECESSARY.search(item) for each in lists for item in each.split(",") if item)
     if flags := FLAG.findall(value):
@@ -50,5 +65,5 @@ def _decoded(value: str) -> str:
     value = unquote(value).replace("\\", "")
     with suppress(ValueError):
         if value.startswith(("eyJ", "WyJ")):  # JSON in Base64
-            return urlsafe_b64decode(value + "==").decode()
-    return value
+            return urlsafe_b64decode(value + "==").decode().lower()
+    return value.lower()
