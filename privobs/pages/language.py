@@ -74,7 +74,7 @@ def _paragraphs(page: Page) -> str:
 def _prose(body: LexborNode) -> str:
     copy = body.clone()
     copy.strip_tags(NOT_PROSE)
-    return copy.text(separator=" ", strip=True, skip_empty=True)
+    return copy.text(separator=" ", skip_empty=True)
 
 
 def _sample(text: str) -> str:

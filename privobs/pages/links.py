@@ -131,12 +131,12 @@ def _reference(attributes: Mapping[str, str | None]) -> str:
 
 
 def _label(node: LexborNode, attributes: Mapping[str, str | None]) -> str:
-    text = node.text(separator=" ", strip=True).strip()
+    text = node.text(separator=" ", skip_empty=True).strip()
     if len(text) < 2:  # an icon
         image = node.css_first("img[alt]")
         names = (attributes.get(name) for name in ("aria-label", "title", "alt", "value"))
         text = next(filter(None, names), None) or (image and image.attributes["alt"]) or text
-    return " ".join(text[: 2 * MAX_TEXT_LENGTH].split())[:MAX_TEXT_LENGTH]
+    return " ".join(text.split(maxsplit=MAX_TEXT_LENGTH))[:MAX_TEXT_LENGTH]
 
 
 def web_url(base: str, reference: str) -> str | None:

@@ -23,7 +23,7 @@ TIMEOUT = 60  # seconds a page
 def script_folder() -> Path:
     package = find_spec("readabilipy")
     if not package or not package.origin:
-        raise PrivobsError("EXTRACTOR=readability needs an extra: pip install 'privobs[readability]'.")
+        raise PrivobsError("EXTRACTOR=readability needs an extra. In the checkout: pip install '.[readability]'.")
     return Path(package.origin).with_name("javascript")
 
 
