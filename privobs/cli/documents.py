@@ -56,11 +56,14 @@ def extract(
     from privobs.pages.formats import UnreadableError
     from privobs.pages.saved import saved_files
     from privobs.policies.extraction import Extractor, document_markdown
+    from privobs.policies.sections import document_in
 
     chosen = Extractor.named(extractor)
     targets = markdown_files(dict(saved_files(paths)), out)
 
     def write(file: Path, page: "Page") -> None:
+        if kind and not document_in(page, kind):
+            print(f"{shown(file)}: No part reads as {kind}, so its Markdown has the whole page.", file=sys.stderr)
         if not (markdown := document_markdown(page, kind, chosen)):
             raise UnreadableError("The page has no text. If a script writes it, save the page from a browser.")
         targets[file].parent.mkdir(parents=True, exist_ok=True)

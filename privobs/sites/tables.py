@@ -47,6 +47,7 @@ class Table(NamedTuple):
 
     name: str
     rows: Iterator[Row]
+    is_sheet: bool = False
 
 
 class Record(NamedTuple):
@@ -76,7 +77,7 @@ def _records(table: Table, keys: list[str]) -> Iterator[Record]:
     if twice := [key for key, count in Counter(keys).items() if key and count > 1]:
         raise PrivobsError(f"{table.name} has two columns named {twice[0]}. Rename one.")
     for line, cells in table.rows:
-        if any(cells[len(keys) :]):
+        if any(cells[len(keys) :]) and not table.is_sheet:  # in a sheet it is a note, since cells cannot slip
             raise PrivobsError(
                 f"{table.name}, line {line}, has more cells than the header. "
                 "Put quotation marks around a value that contains the separator."
@@ -172,7 +173,7 @@ def _sheets(file: IO[bytes], name: str) -> Iterator[Table]:
         for sheet in sheets:
             sheet.reset_dimensions()  # many programs declare a wrong size
             label = name if len(sheets) == 1 else f"{name} (sheet {sheet.title!r})"
-            yield Table(label, _sheet_rows(sheet.iter_rows(values_only=True), label))
+            yield Table(label, _sheet_rows(sheet.iter_rows(values_only=True), label), is_sheet=True)
 
 
 @contextmanager

@@ -26,7 +26,8 @@ def test_classify_prints_a_line_a_file_and_goes_on_after_a_broken_one(privobs, t
 def test_extract_gives_every_page_a_file_of_its_own(privobs, tmp_path):
     both = framed(f"<h2>Terms of use</h2>{TERMS}<h2>Privacy policy</h2>{PRIVACY}")
     save(tmp_path / "in", {"a.html": "<p>One</p>", "a.pdf": pdf_with(["Two"]), "site/v1.2.html": both})
-    privobs("extract", "--out", "out", "--kind", "privacy", "in")
+    warnings = privobs("extract", "--out", "out", "--kind", "privacy", "in").stderr
+    assert "a.html: No part reads as privacy" in warnings and "v1.2" not in warnings
     written = {str(file.relative_to(tmp_path / "out")): file.read_text() for file in tmp_path.glob("out/**/*.md")}
     assert written.pop("site/v1.2.md").startswith("## Privacy policy\n\nThis policy explains")
     assert written == {"a.html.md": "One\n", "a.pdf.md": "Two\n"}

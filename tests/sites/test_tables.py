@@ -3,6 +3,7 @@ import io
 import zipfile
 
 import pytest
+from openpyxl import Workbook
 
 from privobs.errors import PrivobsError
 from privobs.sites.tables import Record, read_records
@@ -26,6 +27,13 @@ def test_records_are_keyed_by_heading_whatever_its_spelling(tmp_path):
         Record(4, {"domain": "a.com", "policy_url": "/p", "note": "one; two\nthree"}),
         Record(7, {"domain": "b.org", "policy_url": "", "note": ""}),
     ]
+
+
+def test_a_note_beside_a_sheets_table_is_passed_over(tmp_path):
+    book, saved = Workbook(), io.BytesIO()
+    book.active["A1"], book.active["A2"], book.active["F2"] = "domain", "a.com", "ask again"
+    book.save(saved)
+    assert records(tmp_path, saved.getvalue()) == [Record(2, {"domain": "a.com"})]
 
 
 FAULTS = {
