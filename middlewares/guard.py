@@ -8,10 +8,8 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from privobs.crawl.failures import FetchError
 from privobs.crawl.spider import spider_of
-from privobs.sites.network import PrivateAddressError
+from privobs.sites.network import PORTS, PrivateAddressError
 from privobs.sites.status import Failure, Status
-
-PORTS = {"http": 80, "https": 443}
 
 
 class GuardMiddleware:

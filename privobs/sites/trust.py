@@ -1,9 +1,7 @@
 """Whether a site's certificate verifies. It is judged after the handshake, so that a bad one costs no second."""
 
 import os
-import ssl
 from functools import cache
-from typing import Any
 
 import certifi
 from cryptography import x509
@@ -12,12 +10,6 @@ from service_identity import CertificateError, VerificationError
 from service_identity.cryptography import verify_certificate_hostname, verify_certificate_ip_address
 
 from privobs.sites.network import literal_address
-
-
-def presented_chain(tls: ssl.SSLObject) -> list[bytes]:
-    """The server's certificates in PEM, its own first. Python has no public way to ask before 3.13."""
-    session: Any = tls
-    return [certificate.public_bytes().encode() for certificate in session._sslobj.get_unverified_chain() or ()]
 
 
 def is_trusted(chain: list[bytes], host: str) -> bool:

@@ -89,6 +89,12 @@ def build(web, private):
         "//cyrillic.test/",
         Reply(page("Поверителност", "Ние обработваме лични данни. " * 20).encode("cp1251"), content_type="text/html"),
     )
+    web.page("https://no-length.test/", lambda _: Reply([page("no length").encode()]))
+    hinted = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nConnection: close\r\n\r\n{page('hinted')}".encode()
+    web.page("https://hints.test/", lambda _: Reply([hinted], 103, content_type="image/png"))
+    web.page("https://odd-coding.test/", Reply(page("odd"), headers={"Content-Encoding": "utf-8", "No Token": "\xe9"}))
+    web.page("//cut.test/", linking("https://cut.test/half"))
+    web.page("//cut.test/half", lambda _: Reply([b"User-agent"], headers={"Content-Length": "9999"}))
     web.page("//nul.test/", page("a&#0;b\0c"))
     web.page("//raises.test/", page("raises"))
     web.page("//never-ends.test/", page("never ends"))
@@ -124,6 +130,9 @@ LANDINGS = {
     "refresh.test": ("https://secure.test/", "secure", False),
     "cookie.test": ("https://cookie.test/", "known", False),
     "cyrillic.test": ("https://cyrillic.test/", "Поверителност", False),
+    "no-length.test": ("https://no-length.test/", "no length", False),
+    "hints.test": ("https://hints.test/", "hinted", False),
+    "odd-coding.test": ("https://odd-coding.test/", "odd", True),
     "flaky.test": ("https://flaky.test/", "back", False),
     "shell.test": ("https://shell.test/", "built", True),
     "script-redirect.test": ("https://secure.test/", "secure", True),
@@ -137,6 +146,7 @@ LINKS = {
     "link-number.test": "PRIVATE_ADDRESS",
     "link-name.test": "PRIVATE_ADDRESS",
     "redirect-private.test": "PRIVATE_ADDRESS",
+    "cut.test": "TCP_ERROR",
     "link-file.test": "REDIRECT_ERROR",
 }
 

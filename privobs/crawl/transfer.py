@@ -1,0 +1,114 @@
+"""One request and its reply, by libcurl."""
+
+from errno import ECONNRESET
+from zlib import crc32
+
+import pycurl
+from scrapy import Request
+from scrapy.exceptions import DownloadFailedError
+from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
+
+from privobs.crawl.failures import FetchError
+from privobs.sites.network import connection_failure
+from privobs.sites.status import Failure, Status
+
+Addresses = list[tuple[str, int]]
+
+OPTIONS = {
+    pycurl.PROTOCOLS: pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS,
+    pycurl.ACCEPT_ENCODING: "gzip, deflate, br",
+    pycurl.CONNECTTIMEOUT: 10,
+    pycurl.NOSIGNAL: True,
+    pycurl.BUFFERSIZE: 1 << 16,
+    # Any certificate is accepted. It is judged afterwards, so that a bad one costs no second handshake.
+    pycurl.SSL_VERIFYPEER: False,
+    pycurl.SSL_VERIFYHOST: 0,
+    # The environment's proxy settings must neither add a proxy nor go round one.
+    pycurl.PROXY: "",
+    pycurl.NOPROXY: "",
+}
+
+
+class Transfer:
+    """Decompresses as it reads, so that `max_size` also stops a compression bomb."""
+
+    def __init__(self, request: Request, max_size: int) -> None:
+        self.request, self.max_size = request, max_size
+        self._head: list[bytes] = []
+        self._pieces: list[bytes] = []
+        self._size = 0
+        self.curl = curl = pycurl.Curl()
+        for option, value in OPTIONS.items():
+            curl.setopt(option, value)
+        curl.setopt(pycurl.URL, request.url.partition("#")[0])
+        curl.setopt(pycurl.CUSTOMREQUEST, request.method)
+        curl.setopt(pycurl.NOBODY, request.method == "HEAD")
+        lines = [b"%s: %s" % (name, value) for name, values in request.headers.items() for value in values]
+        curl.setopt(pycurl.HTTPHEADER, [b" ".join(line.splitlines()) for line in lines])
+        if request.body:
+            curl.setopt(pycurl.POSTFIELDS, request.body)
+        curl.setopt(pycurl.MAXFILESIZE_LARGE, max_size)
+        curl.setopt(pycurl.HEADERFUNCTION, self._head.append)
+        curl.setopt(pycurl.WRITEFUNCTION, self._keep)
+
+    def go_through(self, proxy_url: str) -> None:
+        self.curl.setopt(pycurl.PROXY, proxy_url)
+
+    def connect_to(self, addresses: Addresses) -> None:
+        """Whatever host libcurl may read in the URL, it is led to a made-up name that has only these addresses."""
+        hosts = ",".join(f"[{host}]" if ":" in host else host for host, _ in addresses)
+        place = f"{crc32(hosts.encode())}.invalid:{addresses[0][1]}"
+        self.curl.setopt(pycurl.CONNECT_TO, [f"::{place}"])
+        self.curl.setopt(pycurl.RESOLVE, [f"{place}:{hosts}"])
+
+    def note_certificates(self) -> None:
+        self.curl.setopt(pycurl.OPT_CERTINFO, True)
+
+    @property
+    def certificates(self) -> list[bytes]:
+        """In PEM, the server's own first. Empty unless they were to be noted, and the connection was new."""
+        return [
+            value for each in self.curl.getinfo_raw(pycurl.INFO_CERTINFO) for name, value in each if name == b"Cert"
+        ]
+
+    def _keep(self, piece: bytes) -> int:
+        """Taking less than the whole piece ends the transfer."""
+        self._pieces.append(piece)
+        self._size += len(piece)
+        return len(piece) if self._size <= self.max_size else 0
+
+    def _headers(self) -> Headers:
+        """Those of the final reply, which a proxy's or a 103 Early Hints may precede."""
+        start = max((number for number, line in enumerate(self._head) if line.startswith(b"HTTP/")), default=0)
+        fields = (line.partition(b":") for line in self._head[start + 1 :])
+        return Headers((name, value.strip()) for name, colon, value in fields if colon)
+
+    def response(self) -> Response:
+        headers = self._headers()
+        headers.pop(b"Content-Encoding", None)
+        url, body = self.request.url, b"".join(self._pieces)
+        kind = responsetypes.from_args(headers=headers, url=url, body=body)
+        return kind(url, status=self.curl.getinfo(pycurl.RESPONSE_CODE), headers=headers, body=body)
+
+    def is_whole_despite(self, code: int) -> bool:
+        """A reply of no stated length ends with its connection, and many servers close that without telling TLS."""
+        return (
+            code == pycurl.E_RECV_ERROR
+            and bool(self._size)
+            and self.curl.getinfo(pycurl.OS_ERRNO) != ECONNRESET
+            and self.curl.getinfo(pycurl.INFO_HTTP_VERSION) <= pycurl.CURL_HTTP_VERSION_1_1
+            and self._headers().keys().isdisjoint({b"Content-Length", b"Transfer-Encoding"})
+        )
+
+    def meaning_of(self, code: int, reason: str) -> Exception:
+        if code == pycurl.E_FILESIZE_EXCEEDED or self._size > self.max_size:
+            return FetchError(Failure(Status.TOO_LARGE, f"the reply has over {self.max_size:,} bytes"))
+        if code == pycurl.E_URL_MALFORMAT:
+            return FetchError(Failure(Status.HTTP_ERROR, f"not a valid request: {reason}"))
+        if code == pycurl.E_OPERATION_TIMEDOUT:
+            return FetchError(connection_failure(TimeoutError()))
+        if self.curl.getinfo(pycurl.REQUEST_SIZE):
+            return DownloadFailedError(f"the connection broke: {reason}")
+        cause = "the host takes no connection" if code == pycurl.E_COULDNT_CONNECT else reason
+        return FetchError(connection_failure(OSError(cause)))
