@@ -63,18 +63,23 @@ class HttpHandler(BaseDownloadHandler):
         self.timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self.max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
         self._sessions: dict[Visit | None, Session] = {}
+        self._turn = asyncio.Lock()
 
     async def download_request(self, request: Request) -> Response:
         try:
             async with asyncio.timeout(min(request.meta.get("download_timeout", self.timeout), self.timeout)):
                 with closing((transfer := Transfer(request, self.max_size)).curl):
-                    return await self._download(request, transfer)
+                    response = await self._download(request, transfer)
         except ValueError as error:
             raise FetchError(Failure(Status.HTTP_ERROR, f"not a valid request: {error}")) from error
         except TimeoutError:
             raise FetchError(Failure(Status.TIMEOUT, "no complete reply came in time", temporary=True)) from None
         except OSError as error:
             raise FetchError(connection_failure(error)) from None
+        # Replies that came together go on one by one. In step, each would be parsed before any was read and freed.
+        async with self._turn:
+            await asyncio.sleep(0)
+        return response
 
     async def _download(self, request: Request, transfer: Transfer) -> Response:
         visit, url = visit_of(request), urlparse_cached(request)

@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 from importlib.resources import files
 from itertools import islice, takewhile
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 FURNITURE = tomllib.loads(files("privobs.pages").joinpath("furniture.toml").read_text("utf-8"))
 HEADINGS = "h1,h2,h3,h4,h5,h6"
@@ -35,9 +35,10 @@ PARAGRAPH = 150  # characters in one run of text that make it a paragraph
 
 @dataclass(frozen=True)
 class Content:
-    """`root` is a pruned copy, so the page's own tree is untouched."""
+    """`root` is a pruned copy in a tree of its own, so that the page's tree is untouched and can be freed."""
 
     root: LexborNode
+    base_url: str
 
     @cached_property
     def text(self) -> str:
@@ -144,7 +145,7 @@ def is_dialog(node: LexborNode) -> bool:
     return bool(node.css_first(CONTROLS)) or not (node.css_first(HEADINGS) and has_paragraph(node))
 
 
-def main_content(body: LexborNode) -> Content:
+def main_content(body: LexborNode, base_url: str) -> Content:
     """Prunes a `readable_body` in place."""
     notes = {node.mem_id for node in still_in(body, NOTES) if has_paragraph(node)}
     drop_unless_vital(body, (node for node in still_in(body, FRAME) if node.mem_id not in notes))
@@ -153,7 +154,16 @@ def main_content(body: LexborNode) -> Content:
         if not has_paragraph(node) and prose_size(node) < 0.5 * size(node):
             node.decompose(recursive=False)
     drop_unless_vital(body, still_in(body, f"[{ROLE}=frame]"))
-    return Content(body)
+    return Content(copy_apart(body), base_url)
+
+
+def copy_apart(node: LexborNode) -> LexborNode:
+    """Unlike a clone, it does not keep the original's whole tree in memory."""
+    holder = LexborHTMLParser("", options=LexborDocumentOptions.WO_EVENTS).create_node("div")
+    holder.insert_child(node)
+    copy = next(holder.iter())
+    copy.decompose(recursive=False)
+    return copy
 
 
 def drop_unless_vital(body: LexborNode, nodes: Iterable[LexborNode]) -> None:

@@ -120,7 +120,12 @@ class Page:
     @cached_property
     def content(self) -> Content:
         """The main content, with its `text` and `headings`."""
-        return main_content(readable_body(self.document_tree))
+        return main_content(readable_body(self.document_tree), self.base_url)
+
+    def drop_tree(self) -> None:
+        """Frees what takes ten times the memory of `body`. `content` stays, and the rest is parsed again on need."""
+        for name in ("tree", "document_tree", "readable", "_markup"):
+            vars(self).pop(name, None)
 
     def with_html(self, html: str) -> "Page":
         """A page at the same address that holds other markup, such as one section of this one."""

@@ -57,4 +57,4 @@ def document_markdown(page: Page, kind: str | None = None, extractor: Extractor 
         from privobs.pages.readability import article_of
 
         return markdown_of(article_of(part), part.base_url)
-    return markdown_of(part.content.root, part.base_url)
+    return markdown_of(part.content.root, part.content.base_url)

@@ -45,6 +45,10 @@ class Scout:
     def _seen(self) -> set[str]:
         return {link.url for link in self._landing_links}
 
+    def read_landing(self) -> None:
+        """Lists its links now, while it is parsed."""
+        _ = self._landing_links
+
     def plain_footer(self, kinds: Collection[str]) -> list[Lead]:
         """The last links, where they name a document on the site itself. On most sites nothing else need be read."""
         leads = self._named(last_links(self._landing, FOOTER_LINKS), kinds, self._landing.url)

@@ -64,20 +64,19 @@ class DocumentSearch:
         for lead in self._leads or ():
             if (answer := self._answers.get((identity(lead.url), lead.render))) is None:
                 self._queue.count_load(lead)
+                self._drop_trees()
                 return lead
             self.consider(lead, answer)
         self._leads = None
         return None
 
     def consider(self, lead: Lead, answer: Page | Failure) -> None:
-        # A tree takes ten times a page's bytes, so a page that is unlikely to be read again is kept unparsed.
-        kept = replace(answer) if isinstance(answer, Page) and lead.is_guess else answer
-        self._answers[identity(lead.url), lead.render] = kept
+        self._answers[identity(lead.url), lead.render] = answer
         if isinstance(answer, Failure):
             self._note(f"Could not load {lead.url} ({lead}): {answer.detail}.")
             self._misses.add(lead, obstacle_in(answer), is_temporary=answer.temporary)
             return
-        self._answers.setdefault((identity(answer.url), lead.render), kept)
+        self._answers.setdefault((identity(answer.url), lead.render), answer)
         try:
             self._examine(lead, answer)
         except UnreadableError as error:
@@ -96,10 +95,18 @@ class DocumentSearch:
             return Miss.PAGE_LIMIT
         return miss if self._lang else Miss.LANGUAGE
 
+    def _drop_trees(self) -> None:
+        """Dozens of visits wait for a page at any time, and few will read their earlier ones again."""
+        for answer in self._answers.values():
+            if isinstance(answer, Page):
+                answer.drop_tree()
+
     def _plan(self) -> Iterator[Lead]:
         """From the cheap and sure to the costly and speculative."""
         landing, scout, main = self._landing, self._scout, self._kinds[0]
         self._queue.add(scout.plain_footer(self._kinds))
+        if not all(map(self._queue.peek, self._kinds)):
+            scout.read_landing()
         while lead := self._queue.take(dict.fromkeys(self._missing(), NAMED)):
             yield lead
         if not self._unsettled():
