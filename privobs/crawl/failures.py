@@ -1,6 +1,6 @@
 """How a failure travels through Scrapy."""
 
-from scrapy.exceptions import DecompressionError, DownloadFailedError, IgnoreRequest
+from scrapy.exceptions import DownloadFailedError, IgnoreRequest
 
 from privobs.sites.status import Failure, Status
 
@@ -20,8 +20,6 @@ def failure_of(error: Exception) -> Failure:
             return error.failure
         case DownloadFailedError():
             return Failure(Status.TCP_ERROR, str(error), temporary=True)
-        case DecompressionError():
-            return Failure(Status.BAD_CONTENT_TYPE, "the reply's compression is broken")
         case IgnoreRequest():
             return Failure(Status.REDIRECT_ERROR, str(error))
     raise error

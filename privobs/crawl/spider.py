@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import inspect
+import logging
 from abc import abstractmethod
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -97,6 +98,8 @@ class StudySpider(Spider):
         return spider
 
     def _open(self, domains: str | None, run: str | None, arguments: dict[str, Any]) -> None:
+        # Scrapy makes a record of each request and item, only for its handler to drop it.
+        logging.getLogger("scrapy").setLevel(self.settings["LOG_LEVEL"])
         self.config = Config.load(self.settings)
         self.network = Network(self.config)
         self.proxy = GuardProxy(self.network)
@@ -193,6 +196,7 @@ class StudySpider(Spider):
         await self.tear_down()
         await self.proxy.close()
         self.database.close()
+        gc.freeze()  # or Python would search it all for cycles once more, on its way out
 
 
 def spider_of(crawler: Crawler) -> StudySpider:

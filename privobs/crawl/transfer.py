@@ -1,9 +1,11 @@
 """One request and its reply, by libcurl."""
 
+from contextlib import suppress
 from errno import ECONNRESET
 from zlib import crc32
 
 import pycurl
+from isal import isal_zlib
 from scrapy import Request
 from scrapy.exceptions import DownloadFailedError
 from scrapy.http import Headers, Response
@@ -15,9 +17,11 @@ from privobs.sites.status import Failure, Status
 
 Addresses = list[tuple[str, int]]
 
+GZIP = 16 + isal_zlib.MAX_WBITS
 OPTIONS = {
     pycurl.PROTOCOLS: pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS,
-    pycurl.ACCEPT_ENCODING: "gzip, deflate, br",
+    pycurl.ACCEPT_ENCODING: "gzip",
+    pycurl.HTTP_CONTENT_DECODING: False,  # ISA-L is twice as quick, and like a browser minds no bytes after the end
     pycurl.CONNECTTIMEOUT: 10,
     pycurl.NOSIGNAL: True,
     pycurl.BUFFERSIZE: 1 << 16,
@@ -31,13 +35,12 @@ OPTIONS = {
 
 
 class Transfer:
-    """Decompresses as it reads, so that `max_size` also stops a compression bomb."""
+    """`max_size` bounds the reply as it comes and once unpacked, so it also stops a compression bomb."""
 
     def __init__(self, request: Request, max_size: int) -> None:
         self.request, self.max_size = request, max_size
         self._head: list[bytes] = []
         self._pieces: list[bytes] = []
-        self._size = 0
         self.curl = curl = pycurl.Curl()
         for option, value in OPTIONS.items():
             curl.setopt(option, value)
@@ -50,7 +53,7 @@ class Transfer:
             curl.setopt(pycurl.POSTFIELDS, request.body)
         curl.setopt(pycurl.MAXFILESIZE_LARGE, max_size)
         curl.setopt(pycurl.HEADERFUNCTION, self._head.append)
-        curl.setopt(pycurl.WRITEFUNCTION, self._keep)
+        curl.setopt(pycurl.WRITEFUNCTION, self._pieces.append)
 
     def go_through(self, proxy_url: str) -> None:
         self.curl.setopt(pycurl.PROXY, proxy_url)
@@ -72,22 +75,31 @@ class Transfer:
             value for each in self.curl.getinfo_raw(pycurl.INFO_CERTINFO) for name, value in each if name == b"Cert"
         ]
 
-    def _keep(self, piece: bytes) -> int:
-        """Taking less than the whole piece ends the transfer."""
-        self._pieces.append(piece)
-        self._size += len(piece)
-        return len(piece) if self._size <= self.max_size else 0
-
     def _headers(self) -> Headers:
         """Those of the final reply, which a proxy's or a 103 Early Hints may precede."""
         start = max((number for number, line in enumerate(self._head) if line.startswith(b"HTTP/")), default=0)
         fields = (line.partition(b":") for line in self._head[start + 1 :])
         return Headers((name, value.strip()) for name, colon, value in fields if colon)
 
+    def _body(self, coding: bytes) -> bytes:
+        """A coding that does not exist, such as `utf-8`, is passed over."""
+        packed = b"".join(self._pieces)
+        if not packed or not any(name in coding for name in (b"gzip", b"br", b"zstd", b"deflate")):
+            return packed
+        unpacker = isal_zlib.decompressobj(GZIP)
+        with suppress(isal_zlib.error):  # type: ignore[arg-type]
+            if len(body := unpacker.decompress(packed, self.max_size + 1)) > self.max_size:
+                raise self._too_large()
+            if unpacker.eof:
+                return body
+        raise DownloadFailedError("the reply is not the whole gzip file that was asked for")
+
+    def _too_large(self) -> FetchError:
+        return FetchError(Failure(Status.TOO_LARGE, f"the reply has over {self.max_size:,} bytes"))
+
     def response(self) -> Response:
         headers = self._headers()
-        headers.pop(b"Content-Encoding", None)
-        url, body = self.request.url, b"".join(self._pieces)
+        url, body = self.request.url, self._body(b"".join(headers.pop(b"Content-Encoding", [])).lower())
         kind = responsetypes.from_args(headers=headers, url=url, body=body)
         return kind(url, status=self.curl.getinfo(pycurl.RESPONSE_CODE), headers=headers, body=body)
 
@@ -95,15 +107,15 @@ class Transfer:
         """A reply of no stated length ends with its connection, and many servers close that without telling TLS."""
         return (
             code == pycurl.E_RECV_ERROR
-            and bool(self._size)
+            and bool(self._pieces)
             and self.curl.getinfo(pycurl.OS_ERRNO) != ECONNRESET
             and self.curl.getinfo(pycurl.INFO_HTTP_VERSION) <= pycurl.CURL_HTTP_VERSION_1_1
             and self._headers().keys().isdisjoint({b"Content-Length", b"Transfer-Encoding"})
         )
 
     def meaning_of(self, code: int, reason: str) -> Exception:
-        if code == pycurl.E_FILESIZE_EXCEEDED or self._size > self.max_size:
-            return FetchError(Failure(Status.TOO_LARGE, f"the reply has over {self.max_size:,} bytes"))
+        if code == pycurl.E_FILESIZE_EXCEEDED:
+            return self._too_large()
         if code == pycurl.E_URL_MALFORMAT:
             return FetchError(Failure(Status.HTTP_ERROR, f"not a valid request: {reason}"))
         if code == pycurl.E_OPERATION_TIMEDOUT:

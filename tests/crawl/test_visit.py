@@ -95,6 +95,9 @@ def build(web, private):
     web.page("https://odd-coding.test/", Reply(page("odd"), headers={"Content-Encoding": "utf-8", "No Token": "\xe9"}))
     web.page("//cut.test/", linking("https://cut.test/half"))
     web.page("//cut.test/half", lambda _: Reply([b"User-agent"], headers={"Content-Length": "9999"}))
+    packed = gzip.compress(page("packed").encode())
+    web.page("https://trailing.test/", Reply(packed + b"\n", headers={"Content-Encoding": "gzip"}))
+    web.page("https://cut-gzip.test/", Reply(packed[:-8], headers={"Content-Encoding": "gzip"}))
     web.page("//nul.test/", page("a&#0;b\0c"))
     web.page("//raises.test/", page("raises"))
     web.page("//never-ends.test/", page("never ends"))
@@ -132,7 +135,9 @@ LANDINGS = {
     "cyrillic.test": ("https://cyrillic.test/", "Поверителност", False),
     "no-length.test": ("https://no-length.test/", "no length", False),
     "hints.test": ("https://hints.test/", "hinted", False),
-    "odd-coding.test": ("https://odd-coding.test/", "odd", True),
+    "odd-coding.test": ("https://odd-coding.test/", "odd", False),
+    "trailing.test": ("https://trailing.test/", "packed", False),
+    "cut-gzip.test": ("https://cut-gzip.test/", "packed", True),
     "flaky.test": ("https://flaky.test/", "back", False),
     "shell.test": ("https://shell.test/", "built", True),
     "script-redirect.test": ("https://secure.test/", "secure", True),
