@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 
 from scrapy.settings import default_settings
 
@@ -77,7 +76,8 @@ EXTENSIONS_BASE = {
     for path, order in default_settings.EXTENSIONS_BASE.items()
     if not path.endswith((".TelnetConsole", ".RemoteControl"))
 } | {"privobs.crawl.manifest.ManifestRecorder": 0}
-ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
+# Not uvloop: it stops watching a socket at its first error, so libcurl would take a reset for a timeout.
+ASYNCIO_EVENT_LOOP = None
 
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORTERS = {"csv": "privobs.crawl.feeds.SafeCsvExporter"}

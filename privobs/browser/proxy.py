@@ -159,7 +159,7 @@ async def _relay_head(reader: StreamReader, writer: StreamWriter) -> None:
 
 
 async def _pipe(reader: StreamReader, writer: StreamWriter) -> None:
-    with closing(writer), suppress(OSError, RuntimeError):  # uvloop raises RuntimeError on a closed transport
+    with closing(writer), suppress(OSError):
         while data := await reader.read(1 << 16):
             writer.write(data)
             await writer.drain()

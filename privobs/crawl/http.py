@@ -76,9 +76,10 @@ class HttpHandler(BaseDownloadHandler):
             raise FetchError(Failure(Status.TIMEOUT, "no complete reply came in time", temporary=True)) from None
         except OSError as error:
             raise FetchError(connection_failure(error)) from None
-        # Replies that came together go on one by one. In step, each would be parsed before any was read and freed.
-        async with self._turn:
-            await asyncio.sleep(0)
+        # Pages that came together go on one by one. In step, each would be parsed before any was read and freed.
+        if response.status == 200:
+            async with self._turn:
+                await asyncio.sleep(0)
         return response
 
     async def _download(self, request: Request, transfer: Transfer) -> Response:

@@ -75,9 +75,8 @@ class StudySpider(Spider):
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
-        """`scrapy runspider` outside the project's folder has not loaded its settings, and has its loop already."""
+        """`scrapy runspider` outside the project's folder has not loaded its settings."""
         if settings["BOT_NAME"] != "privobs":
-            settings.set("ASYNCIO_EVENT_LOOP", settings["ASYNCIO_EVENT_LOOP"], "spider")
             settings.setmodule("privobs.settings", "project")
         super().update_settings(settings)
 

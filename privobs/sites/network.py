@@ -17,7 +17,7 @@ Address = IPv4Address | IPv6Address
 PORTS = {"http": 80, "https": 443}
 NAT64 = ip_network("64:ff9b::/96")
 NO_SUCH_NAME = {socket.EAI_NONAME, getattr(socket, "EAI_NODATA", socket.EAI_NONAME)}
-# uvloop's own resolver asks two names at a time, so a few whose servers are silent would time every other site out.
+# The event loop's own pool is small, so a few names whose servers are silent would time every other site out.
 LOOK_UPS = ThreadPoolExecutor(512, "resolver")
 
 
