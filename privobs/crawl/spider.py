@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import inspect
-import logging
 from abc import abstractmethod
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -97,8 +96,6 @@ class StudySpider(Spider):
         return spider
 
     def _open(self, domains: str | None, run: str | None, arguments: dict[str, Any]) -> None:
-        # Scrapy makes a record of each request and item, only for its handler to drop it.
-        logging.getLogger("scrapy").setLevel(self.settings["LOG_LEVEL"])
         self.config = Config.load(self.settings)
         self.network = Network(self.config)
         self.proxy = GuardProxy(self.network)

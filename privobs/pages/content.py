@@ -18,12 +18,16 @@ FURNITURE = tomllib.loads(files("privobs.pages").joinpath("furniture.toml").read
 HEADINGS = "h1,h2,h3,h4,h5,h6"
 MAIN = "main,[role=main]"
 CONTROLS = "button,input,[role=button],[onclick],a[href='#'],a[class*=btn],a[class*=button]"
-CONTAINERS = "div,section,aside,dialog,ul,header,form,table,td"
+NEVER_TEXT, CONTAINERS = (
+    frozenset(LexborHTMLParser("").create_node(tag).tag_id for tag in FURNITURE[key])
+    for key in ("never_text", "containers")
+)
 TEXT_TAGS = frozenset(
     {"ul", "ol", "dl", "p", "pre", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "a", "b", "strong", "em", "i", "u"}
 )
 NAMES = {role: re.compile("|".join(FURNITURE[f"{role}_names"])) for role in ("consent", "frame", "menu")}
-FRAME, NOTES = (",".join(FURNITURE[key]) for key in ("frame", "notes"))
+FRAME = ",".join(FURNITURE["frame"]) + f",[role]:is([role={'],[role='.join(FURNITURE['frame_roles'])}])"
+NOTES = ",".join(FURNITURE["notes"])
 ROLE = "data-privobs-role"
 MAX_DESCENT = 60  # levels; each costs a pass over the text
 MAX_CHILDREN = 40  # an element with more is the text itself, not a layout
@@ -91,12 +95,16 @@ def repeats(node: LexborNode, original: LexborNode) -> bool:
 def readable_body(tree: LexborHTMLParser) -> LexborNode:
     """A copy of the body without code, controls and consent dialogs, and with likely furniture marked."""
     body = (tree.body or tree.create_node("body")).clone()
-    for node in body.css(",".join(FURNITURE["never_text"])):
+    never_text = []
+    for node in body.traverse():  # one pass, where a selector costs one for each of its names
+        if (tag := node.tag_id) in NEVER_TEXT:
+            never_text.append(node)
+        elif tag in CONTAINERS:
+            attributes = node.attributes
+            if attributes and (role := role_of(f"{attributes.get('id')} {attributes.get('class')}"[:300])):
+                node.attrs[ROLE] = role
+    for node in never_text:
         node.decompose(recursive=False)
-    for node in body.css(CONTAINERS):
-        attributes = node.attributes
-        if attributes and (role := role_of(f"{attributes.get('id')} {attributes.get('class')}"[:300])):
-            node.attrs[ROLE] = role
     for node in still_in(body, f"[{ROLE}=consent]"):
         drop_dialog(node)
     return body
@@ -145,8 +153,9 @@ def is_dialog(node: LexborNode) -> bool:
     return bool(node.css_first(CONTROLS)) or not (node.css_first(HEADINGS) and has_paragraph(node))
 
 
-def main_content(body: LexborNode, base_url: str) -> Content:
-    """Prunes a `readable_body` in place."""
+def main_content(readable: LexborNode, base_url: str) -> Content:
+    """Prunes a copy of a `readable_body`."""
+    body = copy_apart(readable)
     notes = {node.mem_id for node in still_in(body, NOTES) if has_paragraph(node)}
     drop_unless_vital(body, (node for node in still_in(body, FRAME) if node.mem_id not in notes))
     drop_surroundings(body)
@@ -154,7 +163,7 @@ def main_content(body: LexborNode, base_url: str) -> Content:
         if not has_paragraph(node) and prose_size(node) < 0.5 * size(node):
             node.decompose(recursive=False)
     drop_unless_vital(body, still_in(body, f"[{ROLE}=frame]"))
-    return Content(copy_apart(body), base_url)
+    return Content(body, base_url)
 
 
 def copy_apart(node: LexborNode) -> LexborNode:

@@ -120,7 +120,7 @@ class Page:
     @cached_property
     def content(self) -> Content:
         """The main content, with its `text` and `headings`."""
-        return main_content(readable_body(self.document_tree), self.base_url)
+        return main_content(self.readable, self.base_url)
 
     def drop_tree(self) -> None:
         """Frees what takes ten times the memory of `body`. `content` stays, and the rest is parsed again on need."""
