@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from math import exp, log
 
+from selectolax.lexbor import LexborNode
+
 from privobs.browser.buttons import button_role
 from privobs.languages import vocabulary
-from privobs.pages.content import MANY_WORDS, words_of
+from privobs.pages.content import MANY_WORDS, ROLE, words_of
 from privobs.pages.extents import outline_of
 from privobs.pages.page import Page
 from privobs.policies.addresses import is_editorial
@@ -24,6 +26,7 @@ MOST_LINK_TEXT = 0.6
 DOUBT = {"privacy": 1.8, "terms": 0.6, "cookies": 1.8, "imprint": 0.6}
 # Privacy policy and terms often share a page, so a link that names one is partly borne out by the other.
 SIBLINGS, SIBLING_SHARE = {"privacy": "terms", "terms": "privacy"}, 0.2
+SLOTS = f":is(div,section)[id]:not([{ROLE}])"
 ERROR_CODE = re.compile(r"\b4(04|10)\b")
 
 
@@ -92,8 +95,12 @@ def may_be_incomplete(page: Page, lead: Lead, verdict: Verdict, lang: str | None
         return True
     if verdict.objection:
         return _heading_score(page, lead.target, lang) >= LIKELY
-    slots = (node for node in page.content.root.css("div[id],section[id]")[:50] if not words_of(node))
-    return page.content.word_count < SHORT / 2 and any(not PANELS.search(outline_of(slot)) for slot in slots)
+    return page.content.word_count < SHORT / 2 and any(map(_is_slot, page.content.root.css(SLOTS)[:50]))
+
+
+def _is_slot(node: LexborNode) -> bool:
+    """A linked logo and an overlay have no text either, but wait for none."""
+    return not (words_of(node) or node.css_first("a[href]") or PANELS.search(outline_of(node)))
 
 
 def _objection_to_form(page: Page, kind: str, lang: str | None) -> Objection | None:

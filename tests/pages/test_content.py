@@ -68,3 +68,12 @@ def test_a_second_copy_for_small_screens_is_dropped_but_another_version_is_not()
 @pytest.mark.parametrize("html", ["", "\0\0", "<frameset></frameset>", "<!-- -->"])
 def test_a_page_without_text_has_no_content(html):
     assert page_with(html).content.word_count == 0
+
+
+def test_a_page_reads_the_same_after_its_tree_is_dropped():
+    page = page_with('<base href="/legal/"><title>Terms</title><p>One <a href="two">clause</a>.</p><script></script>')
+    content, tree = page.content, page.tree
+    page.drop_tree()
+    assert (page.content, content.text, content.base_url[-7:]) == (content, "One  clause .", "/legal/")
+    assert content.root.parser is not tree
+    assert page.tree is not tree and page.has_scripts

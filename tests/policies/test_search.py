@@ -132,8 +132,11 @@ def test_a_short_policy_with_no_slot_for_more_is_not_rendered():
     assert (site["privacy"], site.renders) == ("/p", [])
 
 
-def test_an_empty_overlay_is_no_slot():
-    page = framed(f"<h1>Privacy policy</h1>{PRIVACY}<div id=shade class=overlay></div>{SCRIPT}")
+@pytest.mark.parametrize(
+    "empty", ["<div id=shade class=overlay></div>", "<div id=brand><a href=/><img></a></div>", "<div id=menu></div>"]
+)
+def test_an_overlay_a_logo_or_a_menu_is_no_slot(empty):
+    page = framed(f"<h1>Privacy policy</h1>{PRIVACY}{empty}{SCRIPT}")
     assert Searched(link("/p", "Privacy policy"), {"/p": page}).renders == []
 
 
