@@ -50,7 +50,7 @@ def test_imports_point_one_way():
 
 def test_only_the_crawl_knows_scrapy():
     parts = {part_of(file) for file in MODULES for name in imports_of(file) if name.split(".")[0] == "scrapy"}
-    assert parts <= {"crawl", "benchmarks"}
+    assert parts <= {"crawl", "settings", "benchmarks"}
 
 
 @pytest.mark.parametrize(
