@@ -20,6 +20,8 @@ CHOICE_NAME = re.compile(r"cookie|consent|gdpr|privacy|opt.?out", re.IGNORECASE)
 CHOICE_VALUE = re.compile(r"necessary|essential|marketing|analytics")
 # Nothing but names, each on or off. Consent to everything would leave none of them off.
 SWITCHES = re.compile(rf"(?:(?:\W*+[\w-]++{IS}(?:true|false))++|(?:\W*+[\w-]++{IS}[01]\b){{2,}}+)\W*")
+# Beside such a switch, one that is off need not be a purpose.
+OF_THE_BANNER = re.compile(rf"(?:seen|shown|closed|dismissed|accepted|agreed|consent(?:ed)?|\bok|\ball){IS}(?:true|1)")
 
 
 def choices_among(storage: Mapping[str, str]) -> dict[str, str]:
@@ -53,7 +55,7 @@ def _allows(name: str, value: str) -> bool | None:
 def _only_necessary(value: str) -> bool:
     """Where purposes have names of the site's own, such as those of vendors."""
     if SWITCHES.fullmatch(value) and re.search(rf"{IS}(false|0)\b", value):
-        return True
+        return not OF_THE_BANNER.search(value)
     if lists := re.findall(r"\[([^\[\]]*)\]", value):
         return all(NECESSARY.search(item) for each in lists for item in each.split(",") if item)
     if flags := FLAG.findall(value):

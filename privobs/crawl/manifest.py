@@ -22,7 +22,7 @@ from privobs import __version__
 from privobs.store.lasting import LASTING_SETTINGS
 from privobs.store.workers import BROWSERS, SIGN_OF_LIFE_SECONDS, record_worker
 
-LIBRARIES = ("scrapy", "playwright", "scrapy-playwright")
+LIBRARIES = ("scrapy", "playwright", "scrapy-playwright", "pycurl")
 CODE = ("privobs", "privobs.middlewares", "privobs.pipelines", "privobs.spiders")
 DATA = {"keyword lists": "privobs.keyword_lists", "model": "privobs.models"}
 # A wheel has the outer folders inside privobs/, and a checkout beside it.

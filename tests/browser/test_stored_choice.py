@@ -27,6 +27,8 @@ REFUSAL = '{"necessary":true,"analytics":false,"seen":true}'
         ('{"categories":["necessary","analytics"],"strict":false}', True),
         ("true", None),
         ("dismiss", None),
+        ('{"seen":true,"custom":false}', None),
+        ('{"cookiesAccepted":true,"strict":false}', None),
         ('{"analytics":{"time":5}}', None),
         ('{"rejected":[]}', None),
         ('{"acme":true,"strict":false,"time":5}', None),
