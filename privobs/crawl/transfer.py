@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from errno import ECONNRESET
+from io import BytesIO
 from zlib import crc32
 
 import pycurl
@@ -40,7 +41,7 @@ class Transfer:
     def __init__(self, request: Request, max_size: int) -> None:
         self.request, self.max_size = request, max_size
         self._head: list[bytes] = []
-        self._pieces: list[bytes] = []
+        self._packed = BytesIO()
         self.curl = curl = pycurl.Curl()
         for option, value in OPTIONS.items():
             curl.setopt(option, value)
@@ -53,7 +54,7 @@ class Transfer:
             curl.setopt(pycurl.POSTFIELDS, request.body)
         curl.setopt(pycurl.MAXFILESIZE_LARGE, max_size)
         curl.setopt(pycurl.HEADERFUNCTION, self._head.append)
-        curl.setopt(pycurl.WRITEFUNCTION, self._pieces.append)
+        curl.setopt(pycurl.WRITEFUNCTION, self._packed.write)
 
     def go_through(self, proxy_url: str) -> None:
         self.curl.setopt(pycurl.PROXY, proxy_url)
@@ -83,7 +84,7 @@ class Transfer:
 
     def _body(self, coding: bytes) -> bytes:
         """A coding that does not exist, such as `utf-8`, is passed over."""
-        packed = b"".join(self._pieces)
+        packed = self._packed.getvalue()
         if not packed or not any(name in coding for name in (b"gzip", b"br", b"zstd", b"deflate")):
             return packed
         unpacker = isal_zlib.decompressobj(GZIP)
@@ -107,7 +108,7 @@ class Transfer:
         """A reply of no stated length ends with its connection, and many servers close that without telling TLS."""
         return (
             code == pycurl.E_RECV_ERROR
-            and bool(self._pieces)
+            and self._packed.tell() > 0
             and self.curl.getinfo(pycurl.OS_ERRNO) != ECONNRESET
             and self.curl.getinfo(pycurl.INFO_HTTP_VERSION) <= pycurl.CURL_HTTP_VERSION_1_1
             and self._headers().keys().isdisjoint({b"Content-Length", b"Transfer-Encoding"})
