@@ -7,6 +7,9 @@ from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.http import Response
 
+from privobs.crawl.failures import FetchError
+from privobs.sites.status import Failure, Status
+
 
 class LazyPlaywrightHandler(BaseDownloadHandler):
     """Each request brings its `playwright_page`, so the plugin starts no browser of its own."""
@@ -22,7 +25,10 @@ class LazyPlaywrightHandler(BaseDownloadHandler):
         return plugin
 
     async def download_request(self, request: Request) -> Response:
-        response: Response = await self._plugin.download_request(request)
+        try:
+            response: Response = await self._plugin.download_request(request)
+        except RuntimeError as error:  # how the plugin reports a download, which the browser is told to refuse
+            raise FetchError(Failure(Status.BAD_CONTENT_TYPE, "the browser was offered a file, not a page")) from error
         return response
 
     async def close(self) -> None:

@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from playwright.async_api import BrowserContext, Error
+from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -43,7 +44,7 @@ class Renderer:
         try:
             async with asyncio.timeout(self.seconds), self.browsers.context(self.profile) as context:
                 return await self._load(context, request, visit)
-        except TimeoutError:
+        except (TimeoutError, PlaywrightTimeoutError):
             raise FetchError(Failure(Status.TIMEOUT, "the browser did not finish in time", temporary=True)) from None
         except Error as error:
             known = self.browsers.proxy(self.profile).failure(host_of(request.url))

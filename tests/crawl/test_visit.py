@@ -98,6 +98,9 @@ def build(web, private):
     packed = gzip.compress(page("packed").encode())
     web.page("https://trailing.test/", Reply(packed + b"\n", headers={"Content-Encoding": "gzip"}))
     web.page("https://cut-gzip.test/", Reply(packed[:-8], headers={"Content-Encoding": "gzip"}))
+    pdf = Reply(b"%PDF-1.4", content_type="application/pdf")
+    web.page("//guarded-file.test/", linking("https://guarded-file.test/file"))
+    web.page("//guarded-file.test/file", lambda r: pdf if "sec-fetch-mode" in r.headers else Reply("no", 403))
     web.page("//nul.test/", page("a&#0;b\0c"))
     web.page("//raises.test/", page("raises"))
     web.page("//never-ends.test/", page("never ends"))
@@ -152,6 +155,7 @@ LINKS = {
     "link-name.test": "PRIVATE_ADDRESS",
     "redirect-private.test": "PRIVATE_ADDRESS",
     "cut.test": "TCP_ERROR",
+    "guarded-file.test": "HTTP_ERROR",
     "link-file.test": "REDIRECT_ERROR",
 }
 
