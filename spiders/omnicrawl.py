@@ -3,15 +3,16 @@
 import os
 from dataclasses import replace
 
-from privobs.browser.installed import installed_profile
+from privobs.browser.installed import PRODUCTS, installed_profile
 from privobs.browser.observations import Observations, Phase
 from privobs.browser.profiles import Profile
 from privobs.crawl.browser_spider import BrowserSpider
 from privobs.crawl.browsing import browser_failure
 from privobs.crawl.failures import FetchError
 from privobs.crawl.visit import Visit
+from privobs.studies.arguments import some_of
 from privobs.studies.cookie_results import OBSERVATIONS
-from privobs.studies.omnicrawl import OMNICRAWL, judge, parse_browsers
+from privobs.studies.omnicrawl import OMNICRAWL, judge
 from privobs.tracking.lists import TrackerLists
 
 SECONDS_A_BROWSER = 60
@@ -24,7 +25,7 @@ class OmnicrawlSpider(BrowserSpider):
         super().prepare()
         self.versions = dict(
             installed_profile(name, self.config, lambda key: self.settings.get(key) or os.environ.get(key))
-            for name in parse_browsers(self.arguments["browsers"])
+            for name in some_of("browsers", self.arguments["browsers"], PRODUCTS)
         )
         self.lists = TrackerLists.load(self.config, self.arguments["lists"])
 

@@ -51,6 +51,7 @@ class PoliciesSpider(StudySpider):
                 result.fields |= fields_of(kind, outcome)
                 if isinstance(outcome, Document):
                     result.pages[kind] = outcome.page
-        new = dict.fromkeys(result.pages.keys() - known.keys())
-        changed = await self.worker.call(last_wordings, self.database, visit.site.domain, result.pages) if known else {}
-        await confirm_changes(visit, {**new, **changed})
+        last_seen = dict.fromkeys(result.pages.keys() - known.keys())
+        if known and result.pages:
+            last_seen |= await self.worker.call(last_wordings, self.database, visit.site.domain, result.pages)
+        await confirm_changes(visit, last_seen)

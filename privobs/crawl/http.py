@@ -1,6 +1,6 @@
 """The download handler for plain HTTP and HTTPS.
 
-Scrapy's own handlers cannot be told which addresses are off limits, and cost several times as much a request.
+Scrapy's own handlers cannot be told which addresses are off limits, and cost more a request.
 """
 
 import asyncio

@@ -30,9 +30,10 @@ def page_language(page: Page) -> str | None:
     if page not in _detected:
         root, body = page.tree.root, page.tree.body
         declared = language_code(root.attrs.sget("lang")) if root else ""
-        is_borne_out = declared != "en" and text_language(_paragraphs(page), declared) == declared
+        is_telling = declared in LANGUAGES and declared != "en"
+        is_borne_out = is_telling and text_language(_paragraphs(page), declared) == declared
         lang = declared if is_borne_out else text_language(_prose(body), declared) if body else None
-        if lang == "en" != declared and declared in LANGUAGES:
+        if lang == "en" and is_telling:
             # A consent dialog's list of partners can be longer than the page.
             lang = text_language(_prose(page.readable), declared) or lang
         _detected[page] = lang

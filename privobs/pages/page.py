@@ -1,4 +1,4 @@
-"""One fetched or saved page, parsed once."""
+"""One fetched or saved page, parsed on first need."""
 
 from codecs import BOM_UTF8
 from dataclasses import dataclass, field, replace

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_encoding
 
 from privobs.errors import NotFoundError, PrivobsError
 from privobs.pages.formats import UnreadableError
@@ -58,4 +58,4 @@ def stored_page(body: bytes, content_type: str, url: str = "") -> Page:
     media_type = content_type.partition(";")[0].strip()
     if media_type == PDF_TYPE:
         return Page(url, body, media_type, None)
-    return Page(url, body, media_type, html_to_unicode(content_type, body, url=url or None)[0])
+    return Page(url, body, media_type, html_encoding(content_type, body, url=url or None))

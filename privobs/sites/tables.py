@@ -34,6 +34,7 @@ GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
 OTHER_FORMATS = (b"\xd0\xcf\x11\xe0", b"%PDF", b"{\\rtf", b"\xfd7zXZ", b"BZh9", b"7z\xbc\xaf", b"Rar!", b"PAR1")
 TEXT_ENDINGS = (".csv", ".tsv", ".tab", ".txt", "")
 FORMATS = "Save it as CSV (UTF-8), plain text or xlsx"
+# zipfile raises the fourth for a compression method or version that it does not know.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, UnicodeDecodeError)
 
 

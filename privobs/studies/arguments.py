@@ -1,9 +1,9 @@
 """Checking a study's arguments before anything is crawled."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from privobs.errors import PrivobsError
-from privobs.studies.declaration import Argument, Study
+from privobs.studies.declaration import Study
 
 
 def checked_arguments(study: Study, given: Mapping[str, object]) -> dict[str, str]:
@@ -16,7 +16,8 @@ def checked_arguments(study: Study, given: Mapping[str, object]) -> dict[str, st
     for argument in study.arguments:
         value = values[argument.name]
         if argument.several:
-            values[argument.name] = _some_of(argument, value)
+            named = some_of(argument.name, value, argument.choices)
+            values[argument.name] = ",".join(sorted(named, key=argument.choices.index))
         elif argument.choices and value not in argument.choices:
             raise PrivobsError(f"{argument.name} must be one of {', '.join(argument.choices)}, not {value!r}.")
         if argument.default.isdecimal() and not value.isdecimal():
@@ -24,10 +25,9 @@ def checked_arguments(study: Study, given: Mapping[str, object]) -> dict[str, st
     return values
 
 
-def _some_of(argument: Argument, value: str) -> str:
-    """In the order of the choices."""
-    named = set(value.lower().replace(",", " ").split())
-    if not named or not named.issubset(argument.choices):
-        choices = ", ".join(argument.choices)
-        raise PrivobsError(f"{argument.name} must list some of {choices}, with commas between, not {value!r}.")
-    return ",".join(choice for choice in argument.choices if choice in named)
+def some_of(name: str, value: str, choices: Collection[str]) -> list[str]:
+    """The choices that an argument lists, each once and in its order."""
+    named = list(dict.fromkeys(value.lower().replace(",", " ").split()))
+    if not named or not set(named).issubset(choices):
+        raise PrivobsError(f"{name} must list some of {', '.join(choices)}, with commas between, not {value!r}.")
+    return named

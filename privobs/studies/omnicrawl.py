@@ -4,7 +4,6 @@ from collections import Counter
 
 from privobs.browser.installed import PRODUCTS
 from privobs.browser.observations import Observations
-from privobs.errors import PrivobsError
 from privobs.studies.cookie_results import OBSERVATIONS, note_unreachable
 from privobs.studies.cookies import LISTS
 from privobs.studies.declaration import Argument, Field, Measurement, Study
@@ -38,13 +37,6 @@ OMNICRAWL = Study(
     ),
     arguments=(Argument("browsers", "chromium,firefox", f"The browsers to compare, of {', '.join(PRODUCTS)}"), LISTS),
 )
-
-
-def parse_browsers(argument: str) -> list[str]:
-    names = argument.lower().replace(",", " ").split()
-    if not names or not PRODUCTS.keys() >= set(names):
-        raise PrivobsError(f"browsers must list some of {', '.join(PRODUCTS)}, with commas between, not {argument!r}.")
-    return list(dict.fromkeys(names))
 
 
 def judge(result: Result, lists: TrackerLists) -> None:
