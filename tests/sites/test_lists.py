@@ -107,7 +107,8 @@ def test_one_site_is_a_list(entry):
 @pytest.mark.parametrize(
     "name", ["sites.txt", "data/top.csv", "top.zip", "sites.tx", "sites", "lists/a, b.csv", "./a.de"]
 )
-def test_a_mistyped_file_name_is_not_crawled(name):
+def test_a_mistyped_file_name_is_not_crawled(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # the checkout may hold a sites.txt of its user
     with pytest.raises(PrivobsError, match="There is no file"):
         SiteList(name)
 
