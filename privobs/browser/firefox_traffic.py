@@ -13,6 +13,7 @@ class FirefoxTraffic:
     def __init__(self, page: playwright.Page, recording: Recording) -> None:
         self._page, self._recording = page, recording
         self._requests: WeakKeyDictionary[playwright.Request, Request] = WeakKeyDictionary()
+        self._opened: WeakKeyDictionary[playwright.Frame, str] = WeakKeyDictionary()
 
     async def start(self) -> None:
         self._page.on("request", self._request)
@@ -23,12 +24,14 @@ class FirefoxTraffic:
     def _request(self, sent: playwright.Request) -> None:
         in_main_frame, resource_type = sent.frame.parent_frame is None, _resource_type(sent)
         opens_frame = resource_type == "document"
+        if opens_frame:  # its first requests can be reported before the frame has its address
+            self._opened[sent.frame] = sent.url
         request = Request(
             sent.url,
             sent.method,
             resource_type,
             page_url=sent.url if opens_frame and in_main_frame else self._page.url,
-            frame_url=sent.url if opens_frame else sent.frame.url,
+            frame_url=sent.url if opens_frame else sent.frame.url or self._opened.get(sent.frame, ""),
             in_main_frame=in_main_frame,
             time=time.time(),
         )
