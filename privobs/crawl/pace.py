@@ -9,7 +9,8 @@ from typing import NamedTuple
 import psutil
 
 FEWEST = 16
-FEWEST_FOR_MEMORY = 64  # Python seldom hands memory back, so a narrower crawl would stay narrow for good
+FEWEST_FOR_MEMORY = 64
+FREE_MEMORY_SHARE = 0.7  # of the budget, which a crawl may use at its full width
 WIDER, NARROWER = 1.2, 0.9
 NAPS, NAP_SECONDS = 10, 0.05
 IDLE, SATURATED = 0.85, 0.97
@@ -30,7 +31,7 @@ class Load(NamedTuple):
 
 
 class Pace:
-    """`width` is as many sites as keep the event loop busy, up to `most`, while the process is under `megabytes`.
+    """`width` is as many sites as keep the event loop busy, up to `most`, and as `megabytes` allow.
 
     More would finish no sooner. They would only hold pages in memory, and run their timeouts down in the queue.
     """
@@ -42,13 +43,18 @@ class Pace:
     def note(self, load: Load, held: int) -> None:
         """Places that stand empty are no reason for more."""
         width = self.width
-        if load.megabytes > self.megabytes and width >= FEWEST_FOR_MEMORY:
-            width = max(int(width * NARROWER), FEWEST_FOR_MEMORY)
-        elif load.busy_share > SATURATED or load.lag > LATE_SECONDS:
+        if load.busy_share > SATURATED or load.lag > LATE_SECONDS:
             width = max(int(width * NARROWER), FEWEST)
         elif load.busy_share < IDLE and load.lag < PROMPT_SECONDS and held >= NARROWER * width:
             width = int(width * WIDER)
-        self.width = min(width, self.most)
+        self.width = min(width, self.most, self._affordable(load.megabytes))
+
+    def _affordable(self, megabytes: float) -> int:
+        """Falls steadily as the budget nears. Python seldom hands memory back, so narrowing until it did would never
+        end, though the next sites can use what the last have freed.
+        """
+        room = (1 - megabytes / self.megabytes) / (1 - FREE_MEMORY_SHARE)
+        return max(int(self.most * room), FEWEST_FOR_MEMORY)
 
 
 async def measure_load() -> Load:

@@ -22,6 +22,7 @@ def width_after(pace, load, held=None):
         (WAITING, 500),
         (WAITING._replace(busy_share=1.0), FEWEST),
         (WAITING._replace(lag=0.5), FEWEST),
+        (WAITING._replace(megabytes=600), 238),
         (WAITING._replace(megabytes=900), FEWEST_FOR_MEMORY),
     ],
 )
