@@ -1,13 +1,11 @@
-"""Looking through a live page for a banner, clicking in it and watching. banners.py decides what to click."""
+"""Clicking in a banner, and watching what it shows next. banners.py decides what to click."""
 
 import asyncio
-import json
 import time
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
 
-from playwright.async_api import ElementHandle, Error, Frame, Page
+from playwright.async_api import ElementHandle, Error, Page
 from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
 from privobs.browser.scripts import script
@@ -15,69 +13,9 @@ from privobs.browser.settling import LOAD_SECONDS
 from privobs.consent.controls import Control, Toggle
 from privobs.consent.layers import Key, Layer, choose_banner, choose_next_layer, page_controls
 from privobs.consent.platforms import Platform
+from privobs.consent.surveying import Survey, element, may_be_stale, survey
 from privobs.pages.buttons import DECIDING
 from privobs.tracking.stored_choice import choices_among
-
-FRAME_SECONDS = 10
-MAX_FRAME_DEPTH = 2
-
-
-@dataclass
-class Survey:
-    """`document` is the top frame's, `length` that of its text, and `moving` says that an animation is under way.
-
-    A `whole` one has a layer for each frame, with all of its controls.
-    """
-
-    document: float = 0
-    length: int = 0
-    moving: bool = False
-    whole: bool = False
-    layers: list[Layer] = field(default_factory=list)
-    frames: dict[float, Frame] = field(default_factory=dict)
-
-
-async def survey(page: Page, platforms: Iterable[Platform], *, whole: bool = False) -> Survey:
-    """While the page changes documents, the survey is empty and moving."""
-    found = Survey(whole=whole)
-    try:
-        await _survey_frame(found, page.main_frame, json.dumps([asdict(platform) for platform in platforms]))
-    except Error as error:
-        if page.is_closed() or "crashed" in error.message:
-            raise
-        return Survey(moving=True)
-    return found
-
-
-async def _survey_frame(
-    found: Survey, frame: Frame, platforms: str, depth: int = 0, platform: str | None = None, covered: bool = False
-) -> None:
-    # As JSON both ways, which is several times quicker than Playwright's own encoding of objects.
-    flags = f'"isFrame": {int(depth > 0)}, "whole": {int(found.whole)}'
-    argument = f'{{"platforms": {platforms}, "inherited": {json.dumps(platform)}, {flags}}}'
-    seen = json.loads(await frame.evaluate(f"({script('survey', __package__)})({argument})"))
-    if not depth:
-        found.document, found.length = seen["document"], seen["length"]
-    found.moving |= seen["moving"]
-    document = seen["document"] + len(found.frames) * (seen["document"] in found.frames) / 1000
-    found.frames[document] = frame
-    for box in seen["boxes"]:
-        controls = (Control(**control) for control in box["controls"])
-        box["controls"] = tuple(replace(control, covered=True) if covered else control for control in controls)
-        box["toggles"] = tuple(Toggle(**toggle) for toggle in box["toggles"])
-        found.layers.append(Layer(**box | {"floating": bool(box["floating"])}, document=document))
-    for inner in seen["frames"] if depth < MAX_FRAME_DEPTH else ():
-        with suppress(Error, TimeoutError):  # frames come and go
-            async with asyncio.timeout(FRAME_SECONDS):
-                if (content := await (await element(frame, inner["id"])).content_frame()) and content.url:
-                    await _survey_frame(found, content, platforms, depth + 1, inner["platform"], inner["covered"])
-
-
-async def element(frame: Frame, number: int) -> ElementHandle:
-    if handle := (await frame.evaluate_handle(script("element", __package__), number)).as_element():
-        return handle
-    raise Error("The element is gone")
-
 
 CLICK_MILLISECONDS = 8000
 EFFECT_SECONDS = (1.5, 3, 5)  # for a click to show; after each but the last it counts as lost
@@ -121,7 +59,7 @@ class Dialogue:
 
     async def whole_page(self) -> list[Layer]:
         """Every control that a visitor can see, by frame."""
-        self.survey = await survey(self.page, self._platforms, whole=True)
+        self.survey = await survey(self.page, self._platforms, self.survey, whole=True)
         return self.survey.layers
 
     async def reopen(self, page: list[Layer], frame: Layer, control: Control, seconds: float) -> Layer | None:
@@ -136,7 +74,7 @@ class Dialogue:
         return self.layer
 
     async def _look(self) -> None:
-        self.survey = await survey(self.page, self._platforms)
+        self.survey = await survey(self.page, self._platforms, self.survey)
         if self._seen:
             layers = [layer.without(self._of_page) for layer in self.survey.layers]
             self.layer = (
@@ -158,8 +96,10 @@ class Dialogue:
             if is_last:
                 return False
             await asyncio.sleep(nap)
-            nap, is_last = min(nap * 1.5, LONGEST_NAP_SECONDS), time.monotonic() > until
-            await self._look()
+            is_last = time.monotonic() > until
+            if nap == FIRST_NAP_SECONDS or is_last or await may_be_stale(self.survey, self.page):
+                await self._look()
+            nap = min(nap * 1.5, LONGEST_NAP_SECONDS)
         return True
 
     async def hold_still(self) -> None:

@@ -8,9 +8,9 @@ from playwright.async_api import Error
 from privobs.browser.scripts import script
 from privobs.consent.banners import MAX_OPENINGS, BannerOperator, StuckError
 from privobs.consent.controls import all_words, labelled
-from privobs.consent.dialogue import element
 from privobs.consent.layers import Layer
 from privobs.consent.looks import looks_of
+from privobs.consent.surveying import element
 from privobs.languages import words
 from privobs.observations.records import Design
 from privobs.pages.purposes import LABEL_WORDS, names_optional, says_always_on, says_necessary

@@ -9,7 +9,8 @@ from playwright.async_api import ElementHandle, Frame
 from privobs.browser.scripts import script
 from privobs.browser.tab import SCREENSHOT_MILLISECONDS
 from privobs.consent.controls import Control
-from privobs.consent.dialogue import CLICK_MILLISECONDS, element
+from privobs.consent.dialogue import CLICK_MILLISECONDS
+from privobs.consent.surveying import element
 from privobs.observations.records import Looks
 
 Colour = Sequence[float]

@@ -4,8 +4,8 @@ import pytest
 
 from privobs.browser.pool import Browsers
 from privobs.browser.profiles import default_profile
-from privobs.consent.dialogue import survey
 from privobs.consent.looks import looks_of
+from privobs.consent.surveying import Survey, survey
 from privobs.net.network import Network
 
 GREY = "color:#767676;font:bold 15px sans-serif"  # 4.54 to 1 on white
@@ -31,7 +31,7 @@ def test_contrast_and_shape_are_those_on_the_screen(config):
             async with browsers.context(default_profile(config)) as context:
                 page = await context.new_page()
                 await page.set_content("".join(f'<div style="margin:30px">{each} </div>' for each in CONTROLS))
-                [layer] = (await survey(page, (), whole=True)).layers
+                [layer] = (await survey(page, (), Survey(), whole=True)).layers
                 return [await looks_of(page.main_frame, each, with_contrast=True) for each in layer.controls]
         finally:
             await browsers.close()

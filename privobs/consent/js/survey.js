@@ -15,6 +15,9 @@
   const [ON, OFF] = [state("on|active|checked|enabled|selected|true"), state("off|inactive|unchecked|false")];
 
   const registry = (window[Symbol.for("privobs.survey")] ??= { numbers: new WeakMap(), elements: [], labels: {} });
+  registry.hasChanged = false;
+  const noteChange = () => ((registry.hasChanged = true), registry.observer.disconnect());
+  registry.observer ??= new MutationObserver(noteChange);
   const number = (element) => {
     if (!registry.numbers.has(element)) registry.numbers.set(element, registry.elements.push(element) - 1);
     return registry.numbers.get(element);
@@ -28,6 +31,13 @@
   const attributes = (element, pattern) =>
     element.getAttributeNames().filter((name) => pattern.test(name))
       .map((name) => element.getAttribute(name)?.slice(0, 200)).join(" ");
+
+  // The walk asks these of every element, which costs far less in bulk.
+  const named = (element, ...names) => names.map((name) => element.getAttribute(name)?.slice(0, 200)).filter(Boolean).join(" ");
+  const matching = (selector) => {
+    const found = new Set();
+    return Object.assign((element) => found.has(element), { learn: (root) => root.querySelectorAll(selector).forEach(found.add, found) });
+  };
 
   // Whether a visitor could see the element, if need be after scrolling.
   const inView = (node) => {
@@ -75,7 +85,14 @@
   const [words, prose, controls, toggles, boxes, frames] = [[], [], [], [], [], []];
   const count = { prose: 0, fields: 0, landmarks: 0, buttons: 0, claimed: 0 };
   const present = platforms.filter(({ name }) => name === inherited);
-  const anyContainer = platforms.map(({ container }) => container).join() || ":not(*)";
+  const is = {
+    control: matching(CONTROL),
+    toggle: matching(TOGGLE),
+    field: matching(FIELD),
+    dialog: matching("dialog, [role=dialog], [role=alertdialog], [aria-modal=true]"),
+    landmark: matching("main, nav, article, [role=main], [role=navigation]"),
+    container: matching(platforms.map(({ container }) => container).join() || ":not(*)"),
+  };
 
   // `around` is the toggle's parent, unless that is hidden. The input itself is often hidden under its styling.
   const addToggle = (element, around, on) => {
@@ -87,7 +104,7 @@
     for (let above = element, steps = 0; above && steps < 5; above = above.parentElement, steps++) {
       const first = above.firstElementChild;
       if (first?.matches("h1, h2, h3, h4, h5, h6, legend, summary")) found.push(tidy(first.textContent, 60));
-      found.push(tidy(attributes(above, /^(id|class|name)$/), 120));
+      found.push(tidy(named(above, "id", "class", "name"), 120));
     }
     return found.filter(Boolean);
   };
@@ -112,16 +129,16 @@
 
   // A switch that is only styled: its state is in its class.
   const styledState = (element) => {
-    const names = attributes(element, /^(class|data-state|aria-pressed)$/);
+    const names = named(element, "class", "data-state", "aria-pressed");
     if (!/switch|toggle/i.test(names) || element.offsetWidth > 120 || element.hasAttribute("aria-expanded")) return;
     if (element.querySelector(TOGGLE) || element.closest(`label:has(input), ${TOGGLE}`)) return;
     return OFF.test(names) ? false : ON.test(names) || undefined;
   };
 
   const looksClickable = ({ element, style, parent }) =>
-    element.matches(CONTROL) ||
+    is.control(element) ||
     (style.cursor === "pointer" && parent?.style.cursor !== "pointer" && !element.control && !shadowOf(element)) ||
-    (/(^|[-_ ])(btn|button)($|[-_ ])/i.test(attributes(element, /^(class|id)$/)) && !element.firstElementChild);
+    (!element.firstElementChild && /(^|[-_ ])(btn|button)($|[-_ ])/i.test(named(element, "class", "id")));
 
   // A sentence goes on after it, or it is a link at the end of one.
   const isInText = ({ element, style }) => {
@@ -140,7 +157,7 @@
       text: tidy(text || (element.localName === "input" && (element.value || element.alt)) || "", 200),
       label: tidy(element.getAttribute("aria-label") || element.title || element.querySelector("img")?.alt, 200),
       names: tidy(attributes(element, /^(id|class|name|part|onclick|data-.*)$/), 400),
-      state: tidy(attributes(element, /^(class|aria-pressed|aria-selected|aria-expanded)$/), 400),
+      state: tidy(named(element, "class", "aria-pressed", "aria-selected", "aria-expanded"), 400),
       href: leaves ? tidy(element.href, 2000) : null,
       rule: rules.find(([, selector]) => element.matches(selector))?.[0] ?? null,
       is_link: element.localName === "a" && node.style.display === "inline",
@@ -153,8 +170,10 @@
 
   let moving = false;
   const animated = new Set();
-  const noteAnimations = (root) => {
-    for (const { playState, effect } of root?.getAnimations() ?? []) {
+  const enter = (root) => {
+    registry.observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+    for (const each of Object.values(is)) each.learn(root);
+    for (const { playState, effect } of root.getAnimations()) {
       if (playState === "running" && effect?.getComputedTiming().endTime < 5000) animated.add(effect.target);
     }
   };
@@ -163,23 +182,21 @@
     if (nodes.size > MAX.elements || depth > MAX.depth || /^(script|style|head|template|noscript)$/.test(element.localName)) return;
     const style = getComputedStyle(element);
     const hidden = style.display === "none" || style.opacity === "0" || style.contentVisibility === "hidden";
-    const isToggle = element.matches(TOGGLE);
+    const isToggle = is.toggle(element);
     if (isToggle) addToggle(element, parent);
     const mayBeBanner = () => style.position === "fixed" || parent?.float || parent?.names || NAMED.test(element.className);
     moving ||= animated.has(element) && Boolean(mayBeBanner());
-    noteAnimations(shadowOf(element));
+    if (shadowOf(element)) enter(shadowOf(element));
     if (hidden) return element.querySelectorAll(TOGGLE).forEach((inner) => addToggle(inner, null));
     const visible = style.visibility === "visible";
     const node = { element, style, parent, float: parent?.float };
     nodes.set(element, node);
-    const floats =
-      style.position === "fixed" ||
-      element.matches("dialog, [role=dialog], [role=alertdialog], [aria-modal=true]") ||
-      (!node.float && (style.position === "sticky" || (style.position === "absolute" && style.zIndex >= 100)));
+    const { position } = style;
+    const floats = position === "fixed" || is.dialog(element) || (!node.float && (position === "sticky" || (position === "absolute" && style.zIndex >= 100)));
     if (floats) node.float = node;
-    const platform = element.matches(anyContainer) && platforms.find(({ container }) => element.matches(container));
+    const platform = is.container(element) && platforms.find(({ container }) => element.matches(container));
     if (platform && !present.includes(platform)) present.push(platform);
-    const names = depth > 1 ? `${element.localName} ${attributes(element, /^(id|class|aria-label|title|data-testid)$/)}` : "";
+    const names = depth > 1 ? `${element.localName} ${named(element, "id", "class", "aria-label", "title", "data-testid")}` : "";
     node.platform = platform?.name ?? parent?.platform;
     node.names = NAMED.test(names) ? tidy(`${names} ${parent?.names ?? ""}`, 400) : parent?.names;
     if (element.localName === "iframe") {
@@ -192,8 +209,8 @@
     const start = { ...count, words: words.length, pieces: prose.length, controls: controls.length, toggles: toggles.length };
     const styled = styledState(element);
     if (styled !== undefined && !isToggle) addToggle(element, node, styled);
-    if (visible && element.matches(FIELD)) count.fields++;
-    if (visible && element.matches("main, nav, article, [role=main], [role=navigation]")) count.landmarks++;
+    if (visible && is.field(element)) count.fields++;
+    if (visible && is.landmark(element)) count.landmarks++;
     const closed = element.localName === "details" && !element.open;
     for (const child of element.localName === "svg" ? [] : childrenOf(element)) {
       if (child.nodeType === Node.ELEMENT_NODE) {
@@ -234,7 +251,7 @@
       toggles: [start.toggles, toggles.length],
     });
   };
-  noteAnimations(document);
+  enter(document);
   if (document.documentElement) walk(document.documentElement, null, 0);
 
   const rank = (box) => 4 * Boolean(box.platform) + 2 * box.floating + Boolean(box.names);
@@ -252,19 +269,19 @@
     return described && { ...described, label, is_badge, names: tidy([described.names, ...more.filter(Boolean)].join(" "), 800) };
   };
   const page = () => ({ id: 0, prose: "", floating: false, toggles: [], controls: ends(controls, 1000).map(onPage).filter(Boolean) });
+  const describeBox = (box) => ({
+    ...box,
+    controls: ends(controls.slice(...box.controls), MAX.controls).map(control).filter(Boolean),
+    toggles: toggles.slice(...box.toggles).slice(0, MAX.toggles).map(once(describeToggle)),
+  });
+  const parts = whole ? [page()] : boxes.sort((a, b) => rank(b) - rank(a)).slice(0, MAX.boxes).map(describeBox).filter((box) => box.controls.length);
   return JSON.stringify({
     document: performance.timeOrigin,
     length: count.prose,
     moving,
     frames: frames.sort((a, b) => Boolean(b.platform) - Boolean(a.platform)).slice(0, MAX.frames),
-    boxes: whole ? [page()] : boxes
-      .sort((a, b) => rank(b) - rank(a))
-      .slice(0, MAX.boxes)
-      .map((box) => ({
-        ...box,
-        controls: ends(controls.slice(...box.controls), MAX.controls).map(control).filter(Boolean),
-        toggles: toggles.slice(...box.toggles).slice(0, MAX.toggles).map(once(describeToggle)),
-      }))
-      .filter((box) => box.controls.length),
+    // Boxes lie within each other, so they name their controls by number.
+    controls: [...new Set(parts.flatMap((box) => box.controls))],
+    boxes: parts.map((box) => ({ ...box, controls: box.controls.map(({ id }) => id) })),
   });
 };
