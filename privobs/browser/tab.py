@@ -57,7 +57,7 @@ class Tab:
     ) -> Self:
         recording = Recording()
         await watch_traces(context, recording)
-        await context.add_init_script(call("watch") + call("long_animations") + call("frame_loops"))
+        await context.add_init_script(call("watch") + call("animations") + call("frame_loops"))
         await context.add_init_script(call("clock", {"longestTimer": TIMER_SECONDS * 1000}))
         page = await context.new_page()
         context.on("page", _close_popup)
@@ -86,11 +86,12 @@ class Tab:
 
     async def leave(self) -> None:
         """What the page sends as it is left goes into the present phase."""
-        await self._see_off()
+        await self.see_off()
         if self.page.url != "about:blank":
             await self._go("about:blank")
 
-    async def _see_off(self) -> None:
+    async def see_off(self) -> None:
+        """Tells the page that it is being left. That is enough where the tab is about to load another, or to close."""
         if self._shows_site:
             self._shows_site, events = False, self._recording.events
             if not await see_off(self.page, self._recording):
@@ -101,7 +102,7 @@ class Tab:
     async def leave_as_stranger(self) -> None:
         """Removes the open site's own cookies and storage. Those of third parties stay."""
         site = host_of(self.page.url)
-        await self._see_off()
+        await self.see_off()
         with suppress(playwright.Error):
             await self.page.evaluate(script("clear_storage"))
         await self.leave()
@@ -111,7 +112,7 @@ class Tab:
 
     async def load(self, url: str, referer: str | None = None, seconds: float = NAVIGATION_SECONDS) -> Page:
         """Opens a page and lets it settle. Studies load through their visit, which applies robots.txt and limits."""
-        await self._see_off()
+        await self.see_off()
         phase = self.phase
         self._load_began = _Marks(
             len(phase.pages),

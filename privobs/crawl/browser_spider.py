@@ -125,7 +125,7 @@ class BrowserSpider(StudySpider):
         ) as tab:
             yield (browsing := Browsing(visit, tab, partial(self.browsers.failure, profile)))
             if not browsing.is_frozen:
-                await tab.leave()
+                await tab.see_off()
             if is_stateful:
                 keep_state(visit, await tab.storage_state())
 

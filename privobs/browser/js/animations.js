@@ -1,10 +1,10 @@
-// Runs before a document's own scripts. Moves its long and endless animations on in steps, since each frame of theirs
-// costs styling and painting. They still count as running, fire their events, and end no later than they would.
+// Runs before a document's own scripts. Each frame of an animation costs styling and painting, so short ones end at
+// once, and long and endless ones move on in steps. All fire their events, and end no later than they would.
 () => {
-  const [LONG_MILLISECONDS, STEP_MILLISECONDS] = [2000, 500];
+  const [LONG_MILLISECONDS, STEP_MILLISECONDS, MOST_CUTS] = [2000, 500, 3];
   // Not the clock's: this is no work of the page's to wait for.
   const [later, now] = [setTimeout, performance.now.bind(performance)];
-  const steppedAt = new Map();
+  const [steppedAt, cuts] = [new Map(), new WeakMap()];
   let [isStepping, isNoting] = [false, false];
 
   const timeLeft = ({ effect, currentTime }) => effect?.getComputedTiming().endTime - currentTime;
@@ -27,12 +27,21 @@
   };
   const note = () => {
     isNoting = false;
-    const isLong = (each) => each.timeline === document.timeline && each.playbackRate === 1 && timeLeft(each) > LONG_MILLISECONDS;
-    for (const animation of document.getAnimations().filter(isLong)) {
-      animation.playbackRate = 0;
-      steppedAt.set(animation, now());
+    const ended = new Set();
+    const runs = (each) => each.timeline === document.timeline && each.playbackRate === 1 && each.playState === "running";
+    for (const [animation, left] of document.getAnimations().filter(runs).map((each) => [each, timeLeft(each)])) {
+      const [{ target }, isShort] = [animation.effect, left <= LONG_MILLISECONDS];
+      if (!isShort) {
+        animation.playbackRate = 0;
+        steppedAt.set(animation, now());
+      } else if ((cuts.get(target) ?? 0) < MOST_CUTS) {
+        // An element that starts anew at each end would otherwise race.
+        ended.add(target);
+        animation.finish();
+      }
     }
+    for (const target of ended) cuts.set(target, (cuts.get(target) ?? 0) + 1);
     keepStepping();
   };
-  addEventListener("animationstart", () => (isNoting ||= Boolean(later(note))), true);
+  for (const type of ["animationstart", "transitionrun"]) addEventListener(type, () => (isNoting ||= Boolean(later(note))), true);
 };
