@@ -92,11 +92,23 @@ def dialog_around(button: LexborNode, body: LexborNode) -> LexborNode | None:
     switches = len(box.css(SWITCHES))
     if not floats(box):
         is_question = switches > 2 or ((switches > 1 or len(answers_in(box)) > 1) and is_headed_as_dialog(box))
-        if not is_question or is_clause(box) or box.css_first("h1") or size(box) > 3 * NOTICE + PURPOSE * switches:
+        if not is_question or is_clause(box) or box.css_first("h1") or says_more_than_it_asks(box):
             return None
     elif switches < 2 and size(box) > 3 * NOTICE and len(answers_in(box)) < 2:
         return None
     return box if vocabulary(*LANGUAGES).banner.occur_in(words_of(box)[:NOTICE]) else None
+
+
+def says_more_than_it_asks(box: LexborNode) -> bool:
+    """Whether it has more text than its switches account for, in all or before or after them."""
+    switches = {switch.mem_id for switch in box.css(SWITCHES)}
+    stretches = [0]
+    for node in box.traverse(include_text=True, skip_empty=True):
+        if node.mem_id in switches:
+            stretches.append(0)
+        elif node.is_text_node:
+            stretches[-1] += len(node.text_content or "")
+    return max(stretches[0], stretches[-1]) > 3 * NOTICE or sum(stretches) > 3 * NOTICE + PURPOSE * len(switches)
 
 
 def is_headed_as_dialog(box: LexborNode) -> bool:

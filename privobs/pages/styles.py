@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
@@ -18,16 +19,18 @@ MAX_RULES = 20
 
 def inline_styles(tree: LexborHTMLParser, body: LexborNode) -> None:
     """Copies such declarations from the page's own style sheets into `style` attributes, where the last one counts."""
-    for selectors, declaration in reversed([rule for sheet in tree.tags("style") for rule in rules(sheet)][:MAX_RULES]):
+    sheets = (css for sheet in tree.tags("style") if len(css := sheet.text()) <= MAX_SHEET)
+    for selectors, declaration in reversed([rule for css in sheets for rule in rules(css)][:MAX_RULES]):
         is_label = declaration.startswith("counter")
         with suppress(SelectolaxError):
             for node in body.css(BEFORE.sub("", selectors) if is_label else selectors):
                 node.attrs["style"] = f"{declaration};{node.attrs.sget('style')}"
 
 
-def rules(sheet: LexborNode) -> list[tuple[str, str]]:
-    css = sheet.text()
-    if len(css) > MAX_SHEET or not any(word in css for word in TELLING):
+@lru_cache(maxsize=512)
+def rules(css: str) -> list[tuple[str, str]]:
+    """A site's pages share their sheets, hence the cache."""
+    if not any(word in css for word in TELLING):
         return []
     found = []
     for match in DECLARATION.finditer(css):
