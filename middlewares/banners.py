@@ -28,10 +28,12 @@ class BannerMiddleware:
         # Most crawls render nothing, and are spared Playwright's import.
         from playwright.async_api import Error
 
+        from privobs.browser.building import lift_veil
         from privobs.consent.answering import pass_wall
 
+        await lift_veil(page := request.meta["playwright_page"])
         with suppress(Error):  # the wall is still an answer
-            if await pass_wall(page := request.meta["playwright_page"], self.platforms):
+            if await pass_wall(page, self.platforms):
                 await request.meta["parts"].wait_until_built()
                 self.stats.inc_value("banner/wall_passed")
                 body = (await page.content()).encode(errors="replace")

@@ -18,24 +18,29 @@ from privobs.pages.shell import PASSING_ERRORS, SHELL_CHARACTERS
 # Playwright's own Blink settings, which say that there is a mouse, would be lost to a second such switch.
 MOUSE = "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"
 TEXT_ONLY = (f"--blink-settings=imagesEnabled=false,{MOUSE}", "--disable-remote-fonts")
-PARTS = frozenset({"script", "xhr", "fetch"})
+DATA = frozenset({"xhr", "fetch"})
+PARTS = DATA | {"script"}
 NETWORK_SECONDS, TIMER_SECONDS = 5, 1
 FILL = {"quiet": 400, "limit": 4000, "least": SHELL_CHARACTERS}
 DOCUMENTS = 3
 
 
 class Parts:
-    """Follows the requests by which a page builds itself. `lost` has the site's own that met a passing fault."""
+    """Follows the requests by which a page builds itself. `lost` has the site's own that met a passing fault.
+
+    `is_repeatable` says that the page came to rest, and that its markup and scripts made it without any data.
+    """
 
     def __init__(self, page: Page) -> None:
         self._page = page
         self.pending: set[Request] = set()
         self.lost: list[str] = []
         self.lacks_script = False  # one threw, or one of the site's own did not load
+        self.is_repeatable = self._has_data = False
         self._begun = 0
         page.on("request", self._begin)
         page.on("response", self._note_status)
-        page.on("requestfinished", lambda request: self.pending.discard(request))
+        page.on("requestfinished", self._finish)
         page.on("requestfailed", self._fail)
         page.on("pageerror", self._note_error)
 
@@ -43,7 +48,7 @@ class Parts:
         """A script may lead on to another document meanwhile; the wait then starts again."""
         for _ in range(DOCUMENTS):
             try:
-                await self._settle()
+                self.is_repeatable = await self._settle() and not self._has_data
                 break
             except Error:
                 if self._page.is_closed():
@@ -51,7 +56,7 @@ class Parts:
         with suppress(Error):  # a strict content security policy forbids it
             await self._page.evaluate(script("flatten"))
 
-    async def _settle(self) -> None:
+    async def _settle(self) -> bool:
         """After the load event only scripts and data are waited for, and not for ever on a page that keeps asking."""
         end = time.monotonic() + NETWORK_SECONDS
         with suppress(PlaywrightTimeoutError):
@@ -60,9 +65,9 @@ class Parts:
             while self.pending and time.monotonic() < end:
                 await asyncio.sleep(QUIET_SECONDS)
             begun, is_last = self._begun, time.monotonic() >= end
-            await self._page.evaluate(script("fill"), FILL)
-            if (begun == self._begun and not self.pending) or is_last:
-                return
+            is_filled = await self._page.evaluate(script("fill"), FILL)
+            if (is_quiet := begun == self._begun and not self.pending) or is_last:
+                return is_quiet and bool(is_filled)
 
     def _note_error(self, error: Error) -> None:
         self.lacks_script = True
@@ -78,8 +83,13 @@ class Parts:
             if response.status in PASSING_ERRORS:
                 self.lost.append(response.url)
 
+    def _finish(self, request: Request) -> None:
+        self.pending.discard(request)
+        self._has_data |= request.resource_type in DATA
+
     def _fail(self, request: Request) -> None:
         self.pending.discard(request)
+        self._has_data |= request.resource_type in DATA and _is_network_fault(request)
         if self._is_own(request) and "ABORTED" not in (request.failure or ""):
             self.lacks_script |= request.resource_type == "script"
             # Another host may be gone for good, while this one has just answered.
@@ -99,9 +109,16 @@ def _is_network_fault(request: Request) -> bool:
     return any(sign in (request.failure or "") for sign in ("CONNECTION", "TIMED", "EMPTY"))
 
 
-async def watch_timers(page: Page, *, is_patient: bool) -> None:
-    """From the next load on, the page counts as built only when its short timers have run."""
-    await page.add_init_script(call("timers", (PATIENCE_SECONDS if is_patient else TIMER_SECONDS) * 1000))
+async def prepare(page: Page, *, is_patient: bool) -> None:
+    """From the next load on, the page counts as built only when its short timers have run, and draws few frames."""
+    timers = call("timers", (PATIENCE_SECONDS if is_patient else TIMER_SECONDS) * 1000)
+    await page.add_init_script(call("veil") + call("animations") + call("frame_loops") + timers)
+
+
+async def lift_veil(page: Page) -> None:
+    """A page is laid out only if it may notice, or once this is called."""
+    with suppress(Error):  # the page has moved on
+        await page.evaluate(script("lift_veil"))
 
 
 async def leave_out_needless(session: CDPSession, host: str) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from playwright.async_api import Error, Page
 
-from privobs.browser.building import Parts
+from privobs.browser.building import Parts, lift_veil
 from privobs.browser.scripts import script
 from privobs.browser.settling import QUIET_SECONDS
 
@@ -28,6 +28,7 @@ async def mark_controls(page: Page) -> None:
 
 async def press(page: Page, label: str, parts: Parts) -> Opened | None:
     """None if no control has this label."""
+    await lift_veil(page)
     earlier = set(parts.pending)
     try:
         asked = await page.evaluate(script("press"), label)

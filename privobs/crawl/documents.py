@@ -93,11 +93,11 @@ async def confirm_changes(
 ) -> None:
     """`last_seen` has each kind's wording at the last visit. A truer copy replaces its page in `result.pages`.
 
-    None stands for a document that is new, which is fetched again only if a browser built it, perhaps by half.
+    None stands for a document that is new, which is fetched again only if a browser may have built it by half.
     """
     for kind, last in last_seen.items():
         try:
-            if last or visit.result.pages[kind].rendered:
+            if last or ((page := visit.result.pages[kind]).rendered and not page.is_repeatable):
                 visit.result.pages[kind] = await _confirmed(visit, documents[kind], last, lang)
         except UnreadableError as error:
             visit.result.note(f"A change to {KINDS[kind].stem} could not be checked. {error}")

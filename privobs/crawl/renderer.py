@@ -11,8 +11,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 from scrapy_playwright.page import PageMethod
 
-from privobs.browser.building import TEXT_ONLY, Parts, leave_out_needless, watch_timers
+from privobs.browser.building import TEXT_ONLY, Parts, leave_out_needless, prepare
 from privobs.browser.launch import hide_headless
+from privobs.browser.painting import Thumbnail
 from privobs.browser.pool import Browsers
 from privobs.browser.pressing import mark_controls, press
 from privobs.browser.profiles import default_profile
@@ -75,6 +76,7 @@ class Renderer:
             raise FetchError(failure)
         built = page_of(response)
         built.lost_parts, built.lacks_script = (*parts.lost, *parts.awaited()), parts.lacks_script
+        built.opened_at, built.is_repeatable = request.url, parts.is_repeatable
         return response
 
     async def _load(self, page: Page, request: Request, visit: Visit, parts: Parts) -> Response:
@@ -82,8 +84,11 @@ class Renderer:
         if visit.browser_cookies:
             await page.context.add_cookies(visit.browser_cookies)
         session = await hide_headless(page, user_agent=self.browsers.user_agent)
-        await leave_out_needless(session, host_of(request.url))
-        await watch_timers(page, is_patient=bool(request.meta.get("patient")))
+        await asyncio.gather(
+            Thumbnail(page, session, mobile=False).shrink(),
+            leave_out_needless(session, host_of(request.url)),
+            prepare(page, is_patient=bool(request.meta.get("patient"))),
+        )
 
         async def build(page: Page) -> None:
             await parts.wait_until_built()

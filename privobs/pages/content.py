@@ -73,6 +73,10 @@ def has_paragraph(node: LexborNode) -> bool:
     return any(len(run) > PARAGRAPH for run in runs_of(node))
 
 
+def paragraphs_of(tree: LexborHTMLParser) -> list[str]:
+    return [words_of(node) for node in tree.tags("p")]
+
+
 def still_in(body: LexborNode, selector: str) -> Iterator[LexborNode]:
     """The matches, less those inside one that was dropped meanwhile. Each costs a pass, so the deepest are left."""
     return (node for node in body.css(selector) if is_in(body, node))

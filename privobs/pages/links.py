@@ -21,12 +21,15 @@ TARGET_ATTRIBUTES = ("data-bs-target", "data-target", "aria-controls", "popovert
 CLICKABLE = "a,area,button,summary,[role=link],[role=button]," + ",".join(
     f"[{name}]" for name in ("onclick", "data-privobs-control", *URL_ATTRIBUTES)
 )
+ICON_FONTS = "[aria-hidden=true],[class*=material-icons],[class*=material-symbols]"
 FRAMES = ":not(noscript)>:is(iframe,frame,embed,object)"
 
 URL_IN_SCRIPT = re.compile(
     r"""(?:location(?:\.href)?\s*=|\b(?:open|location\.assign|location\.replace)\s*\()\s*["'`]([^"'`]+)["'`]"""
     r"""|["'`]((?:https?:)?/[^"'`\s]+|[^"'`\s]+\.(?:html?|php|aspx?|pdf))["'`]"""
 )
+LIGATURE = re.compile(r"[a-z_]+")  # what an icon font draws as one picture
+TOOLTIP = re.compile(r"(?:tooltip|tippy-content|-tip|-title)$")
 PLAIN_WEB_URL = re.compile(r"https?://[\w.-]+(?:[/?#]|$)", re.ASCII)
 IGNORED_IN_URLS = re.compile(r"[\t\r\n]")
 
@@ -100,6 +103,11 @@ def option_links(page: Page) -> list[Link]:
     return [Link(url, _label(each, {})) for each in options if (url := resolve(each.attrs.sget("value")))]
 
 
+def menu_labels(page: Page) -> list[str]:
+    """By which to press the menus that a browser found closed and empty."""
+    return [node.attrs.sget("data-privobs-menu") for node in _select(page, "[data-privobs-menu]")]
+
+
 def translation_links(page: Page) -> list[Link]:
     """The versions in other languages that the page's head declares."""
     return list(_references(page, "link[hreflang]", ("href",)))
@@ -150,9 +158,10 @@ def _reference(attributes: Mapping[str, str | None]) -> str:
 
 def _label(node: LexborNode, attributes: Mapping[str, str | None]) -> str:
     text = node.text(separator=" ", skip_empty=True).strip()
-    if len(text) < 2:  # an icon
+    if len(text) < 2 or (LIGATURE.fullmatch(text) and node.css_first(ICON_FONTS)):
         image = node.css_first("img[alt]")
-        names = (attributes.get(name) for name in ("aria-label", "title", "alt", "value"))
+        tips = (value for name, value in attributes.items() if TOOLTIP.search(name))
+        names = (*map(attributes.get, ("aria-label", "title", "alt", "value")), *tips)
         text = next(filter(None, names), None) or (image and image.attributes["alt"]) or text
     return " ".join(text.split(maxsplit=MAX_TEXT_LENGTH))[:MAX_TEXT_LENGTH]
 

@@ -35,6 +35,8 @@ class Page:
     rendered: bool = False
     lost_parts: tuple[str, ...] = ()  # the site's own scripts and data that met a passing fault in the browser
     lacks_script: bool = False  # whether one of its own scripts failed there, be it for good
+    opened_at: str = ""  # the address that the browser was given; the one that its scripts went on to may not load
+    is_repeatable: bool = False  # whether the browser would surely build the same from the same markup
 
     @property
     def is_html(self) -> bool:

@@ -3,13 +3,14 @@
 import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from html import escape
 from math import exp, log
 
 from selectolax.lexbor import LexborNode
 
 from privobs.languages import vocabulary
 from privobs.pages.buttons import button_role
-from privobs.pages.content import MANY_WORDS, ROLE, words_of
+from privobs.pages.content import MANY_WORDS, ROLE, paragraphs_of, words_of
 from privobs.pages.extents import outline_of
 from privobs.pages.page import Page
 from privobs.policies.addresses import is_editorial
@@ -36,6 +37,7 @@ class Objection(StrEnum):
     NOT_FOUND = "it says that the page does not exist"
     CONSENT_WALL = "it is a consent wall"
     EMPTY = "it has next to no text"
+    BURIED = "it holds the document inside a dialog or a menu, from which it could not be told"
     TITLE_ONLY = "it has the document's title, but the text could not be read"
     LIST = "it is a list of links"
     SETTINGS = "it is a settings page"
@@ -81,6 +83,20 @@ def judge_part(page: Page, lead: Lead, lang: str | None) -> Verdict | None:
     return (
         None if verdict.objection else Verdict(None, verdict.confidence, f"{verdict.evidence}, part of a page", is_sure)
     )
+
+
+def buries_document(page: Page, landing: Page, kind: str) -> bool:
+    """Whether the paragraphs that the page adds to the landing page's are the document, which its content then lost."""
+    if not page.is_html:
+        return False
+    known = set(paragraphs_of(landing.tree))
+    added = page.with_html("".join(f"<p>{escape(each)}</p>" for each in paragraphs_of(page.tree) if each not in known))
+    return added.content.word_count >= SHORT and classify(added).kind == kind
+
+
+def has_clause_on(page: Page, kind: str, lang: str | None) -> bool:
+    """Whether a heading of the page bears the document's name."""
+    return any(_score(heading, kind, lang) >= LIKELY for heading in page.content.headings)
 
 
 def may_be_signpost(page: Page, verdict: Verdict) -> bool:
@@ -153,8 +169,8 @@ def _least_probability(page: Page, lead: Lead) -> float:
     """What the classifier must grant, however clear the names are."""
     if lead.score <= HINTED:
         return 0.95
-    if lead.source is Source.AT_HAND:
-        return 0.5
+    if lead.source is Source.AT_HAND or not lead.is_general:  # no link vouches for it, so no other kind may be likelier
+        return min(classify(page).confidence, 0.5)
     return 0.1 if page.content.word_count < SHORT else 0.02
 
 

@@ -10,18 +10,30 @@ from privobs.pages.language import page_language
 from privobs.pages.page import Page
 from privobs.pages.scripts import awaits_footer
 from privobs.pages.shell import stand_in_failure
-from privobs.policies.acceptance import Objection, Verdict, judge, judge_part, may_be_incomplete, may_be_signpost
+from privobs.policies.acceptance import (
+    Objection,
+    Verdict,
+    buries_document,
+    has_clause_on,
+    judge,
+    judge_part,
+    may_be_incomplete,
+    may_be_signpost,
+)
 from privobs.policies.addresses import identity, is_vendors
+from privobs.policies.classifier import classify
 from privobs.policies.findings import Document, Findings, Miss, Rank, obstacle_in
 from privobs.policies.lead_finder import LeadFinder
 from privobs.policies.leads import HINTED, LIKELY, NAMED, Lead, LeadQueue, Source
 from privobs.policies.paging import next_page
+from privobs.policies.sections import document_in
 
 MAX_DEPTH = 3
 OBSTACLES = {
     Objection.CONSENT_WALL: Miss.BLOCKED,
     Objection.TITLE_ONLY: Miss.UNREADABLE,
     Objection.EMPTY: Miss.UNREADABLE,
+    Objection.BURIED: Miss.UNREADABLE,
     Objection.CLICK: Miss.NEEDS_CLICK,
 }
 DEAD_ENDS = frozenset({Objection.LANDING, Objection.NOT_FOUND})
@@ -142,7 +154,7 @@ class Examiner:
         """A signpost is a page that leads to documents: a hub, or a short page that may only introduce one."""
         is_signpost = lead.priority >= LIKELY
         if lead.target != "hub":
-            verdict = judge(page, lead, self.lang)
+            verdict = self._judge(lead, page)
             if (
                 verdict.objection not in (None, Objection.NOT_FOUND)
                 and is_signpost
@@ -158,7 +170,11 @@ class Examiner:
                 self.queue.add(self.finder.frames(page, lead))
                 if page.has_scripts and not page.rendered:
                     self._allow_for_scripts(lead, page, verdict)
-        if lead.priority >= (NAMED if lead.target == "hub" else LIKELY):  # a legal page may hold other documents too
+        is_notice = lead.target == "hub" and page.is_html and classify(page).kind != "other"
+        for kind in self.found.missing() if is_notice else ():
+            if has_clause_on(page, kind, self.lang):
+                self.found.misses.add_clause(kind, page.url)
+        if is_notice or lead.priority >= (NAMED if lead.target == "hub" else LIKELY):  # it may hold other documents
             at_hand = replace(lead, score=(HINTED + LIKELY) / 2, standing=1.0, source=Source.AT_HAND, is_repeat=False)
             self.queue.add(replace(at_hand, target=kind) for kind in self.found.missing())
         if lead.depth < MAX_DEPTH and lead.source is not Source.AT_HAND:
@@ -166,6 +182,13 @@ class Examiner:
                 self.queue.add(self.finder.further_links(page, lead, self.targets(), is_signpost=True))
             else:
                 self._unread.append((page, lead))
+
+    def _judge(self, lead: Lead, page: Page) -> Verdict:
+        verdict = judge(page, lead, self.lang)
+        is_surprise = verdict.objection in (Objection.LIST, Objection.UNLIKE) and lead.priority >= NAMED
+        if is_surprise and buries_document(page, self.landing, lead.target):
+            return replace(verdict, objection=Objection.BURIED)
+        return verdict
 
     def _fault_in(self, page: Page) -> Failure | None:
         """Why a page that is not the document is no sign that there is none."""
@@ -210,6 +233,7 @@ class Examiner:
         rank = Rank(lead.is_general, is_final, lead.source is not Source.AT_HAND, verdict.confidence)
         document = Document(page.url, page, verdict.confidence, details, lead, next_page([page], kind, self.lang))
         if self.found.offer(kind, document, rank):
+            document_in(page, kind)  # remembered for the pipelines, which would have to parse the page again
             self._note(f"Accepted {page.url} as {kind} ({details}).")
 
     def _is_in_language(self, page: Page) -> bool:

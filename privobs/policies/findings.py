@@ -42,6 +42,7 @@ class Miss(StrEnum):
     BLOCKED = "blocked"
     UNREACHABLE = "unreachable"
     UNREADABLE = "unreadable"
+    CLAUSE = "only a clause"
     NEEDS_CLICK = "needs a click"
     UNSEEN = "page not seen"
     NO_BROWSER = "no browser"
@@ -73,6 +74,10 @@ class Misses:
         elif not miss.means_absent and (is_temporary or (is_pointed_to and lead.priority >= LIKELY)):
             for misses in self._by_address.values():
                 misses[identity(lead.url)] = miss
+
+    def add_clause(self, kind: str, url: str) -> None:
+        """A legal notice with a paragraph on the subject may be all that the site means to say on it."""
+        self._by_address[kind][identity(url)] = Miss.CLAUSE
 
     def of(self, kind: str) -> Miss:
         """An obstacle outranks any rejection."""

@@ -6,7 +6,17 @@ from functools import cached_property
 from heapq import nsmallest
 
 from privobs.languages import vocabulary
-from privobs.pages.links import Link, footer_links, frame_links, is_route, last_links, page_links, read_sitemap, web_url
+from privobs.pages.links import (
+    Link,
+    footer_links,
+    frame_links,
+    is_route,
+    last_links,
+    menu_labels,
+    page_links,
+    read_sitemap,
+    web_url,
+)
 from privobs.pages.page import Page
 from privobs.pages.scripts import labels_in, loads_footer, reaches_further, texts_in
 from privobs.policies.addresses import (
@@ -105,6 +115,11 @@ class LeadFinder:
         pages.pop(identity(self._landing.url), None)
         inner = [link for link in pages.values() if may_be_document(link.url) and not link.url.endswith(".pdf")]
         return [Lead(link.url, "hub", HINTED, link.text) for link in inner] if len(pages) <= FEW_PAGES else []
+
+    def menus(self) -> list[Lead]:
+        """Legal links are at the ends, so the last menus come after the first."""
+        labels, landing = menu_labels(self._landing), self._landing
+        return [Lead(landing.url, "hub", LIKELY, label, holder=landing) for label in labels[:1] + labels[1:][::-1]]
 
     def picked_version(self) -> Lead | None:
         """Where the landing page only offers countries or languages, the way into the site."""

@@ -60,7 +60,7 @@ class Lead:
     def pressed(self, way: "Lead | None" = None) -> "Lead":
         """The lead that presses this link. `way` is the one whose presses brought up its page."""
         assert self.holder is not None
-        url, before = (way.url, way.presses) if way else (self.holder.url, ())
+        url, before = (way.url, way.presses) if way else (self.holder.opened_at or self.holder.url, ())
         return replace(self, url=url, render=True, presses=(*before, self.text), is_repeat=False)
 
     @property

@@ -22,6 +22,7 @@ from privobs.policies.leads import HINTED, LIKELY, NAMED, Lead, Source
 
 MAX_PICKERS = 2  # a country, and then a language
 MAX_PRESSES = 2  # for each kind
+MAX_MENUS = 3
 MAX_SCRIPTS_READ = 40
 
 
@@ -113,6 +114,10 @@ class DocumentSearch:
             yield from self._follow_landing()
             yield from self._look_inside()
         yield from self._press()
+        for menu in examiner.finder.menus()[:MAX_MENUS]:
+            if main in found.missing():
+                yield from self._pursue([examiner.pressed(menu)])
+                yield from self._press()
         if main in found.missing() and found.misses.of(main) is Miss.NO_CANDIDATE:
             yield from self._pursue(examiner.finder.other_documents(main))
         for kind in self._kinds if is_unlinked else ():

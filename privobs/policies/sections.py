@@ -195,7 +195,9 @@ class Outline:
         if characters < LONGEST_CLAUSE and is_consent_notice(section.box) and title.panel:
             return None
         part = self.page_of(title.text, "".join(node.html or "" for node in nodes))
-        if len(part.content.text) < shortest or classify(part).probabilities[title.kind] < CONFIRMED:
+        if (kept := len(part.content.text)) < shortest or self.is_clause(title, kept):
+            return None
+        if classify(part).probabilities[title.kind] < CONFIRMED:
             return None
         return None if self.runs_on(part.content.text, title.kind) else part
 

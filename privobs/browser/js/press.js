@@ -1,9 +1,10 @@
 // Presses the control with this label. Gives null if there is none, or else the address of the document that it asks for.
 // That document is not loaded, so that it goes through robots.txt like any other, and may be a PDF.
 async (label) => {
+  const LABELS = /^(aria-label|alt|value|data-privobs-menu)$|(title|tip|tippy-content)$/;
   const all = (root) => [...root.querySelectorAll("*")].flatMap((node) => [node, ...(node.shadowRoot ? all(node.shadowRoot) : [])]);
   const squeezed = (text) => (text ?? "").replace(/\s+/g, "");
-  const names = (node) => [node.textContent, ...["aria-label", "title", "alt", "value"].map((name) => node.getAttribute(name))];
+  const names = (node) => [node.textContent, ...node.getAttributeNames().filter((name) => LABELS.test(name)).map((name) => node.getAttribute(name))];
   const elements = all(document.body);
   const named = elements.filter((node) => names(node).some((name) => name?.length < 2000 && squeezed(name) === squeezed(label)));
   const rank = (node) => 2 * !!node.closest("a,button,summary,[onclick],[role=link],[role=button],[data-privobs-control]") + node.checkVisibility();
