@@ -8,24 +8,32 @@ from typing import Any
 from privobs.store.database import Database
 from privobs.store.jobs import distinct_facts, run_locations
 from privobs.store.runs import Run
-from privobs.tracking.list_cache import ADBLOCK_LISTS, BUILTIN_COOKIES, COOKIE_DATABASE
+from privobs.tracking.list_cache import ADBLOCK_LISTS, BUILTIN_COOKIES, COOKIE_DATABASE, expand_names
 
 LISTS = "lists"
 
 
 class ListsInUse:
-    """Counts the results that were judged without a default list. Each node of a run has lists of its own."""
+    """Counts the results that were judged without a default list that their run asked for.
 
-    def __init__(self) -> None:
+    Each node of a run has lists of its own. The cookie database goes with any choice but the built-in list alone.
+    """
+
+    def __init__(self, run: Run) -> None:
+        asked = expand_names(run.arguments.get(LISTS, "")) or ["default"]
+        self._run = run
+        self._trackers = tuple(ADBLOCK_LISTS) if "default" in asked else ()
+        self._cookies = () if asked == ["builtin"] else (COOKIE_DATABASE,)
         self._lacking: Counter[tuple[str, ...]] = Counter()
 
     def count(self, item: dict[str, Any]) -> dict[str, Any]:
         if isinstance(used := item.get(LISTS), dict):
-            default = (*ADBLOCK_LISTS, COOKIE_DATABASE) if BUILTIN_COOKIES in used else ADBLOCK_LISTS
-            self._lacking[tuple(name for name in default if name not in used)] += 1
+            wanted = self._trackers + self._cookies if BUILTIN_COOKIES in used else self._trackers
+            self._lacking[tuple(name for name in wanted if name not in used)] += 1
         return item
 
-    def caveats(self, run: Run) -> Iterator[str]:
+    def caveats(self) -> Iterator[str]:
+        run = self._run
         for names, sites in self._lacking.items():
             if names:
                 part = "" if sites == self._lacking.total() else f" {sites:,} site{'s' * (sites > 1)}"

@@ -51,9 +51,9 @@ def _summary(database: Database, run: Run, kept: Kept | None, exact: bool) -> Su
 
 def compute(database: Database, run: Run, panel: Container[str] = ()) -> tuple[Summary, Summary]:
     """Of all its sites, and of those in `panel`."""
-    keys, lists = [*COMMON_KEYS, *keys_of(counted(run.study)), LISTS], ListsInUse()
+    keys, lists = [*COMMON_KEYS, *keys_of(counted(run.study)), LISTS], ListsInUse(run)
     whole, of_panel = summarize_items(run.study, map(lists.count, unordered_items(database, run.id, keys)), panel)
-    return replace(whole, caveats=tuple(lists.caveats(run))), of_panel
+    return replace(whole, caveats=tuple(lists.caveats())), of_panel
 
 
 def is_behind(database: Database, run: Run) -> bool:

@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 from privobs.findings.statistics.comparison import compare
 from privobs.findings.statistics.runs import summarize
 from privobs.findings.statistics.trend import trend
@@ -23,6 +25,20 @@ def test_figures_that_lacked_the_default_lists_say_so_wherever_they_are_shown(da
     assert caveat in command("stats", "2")
     command("report", "2", "-o", tmp_path / "report.html")
     assert caveat in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("asked", "lacking"),
+    [
+        ("builtin", None),
+        ("builtin,own.txt", "list open-cookie-database,"),
+        ("own.txt, default", "lists easyprivacy, easylist, open-cookie-database,"),
+    ],
+)
+def test_only_a_list_that_was_asked_for_is_missed(database, asked, lacking):
+    run = replace(judged(database, BUILTIN | {"builtin-cookies": "1"}), arguments={"lists": asked})
+    caveats = summarize(database, run).caveats
+    assert lacking in caveats[0] if lacking else caveats == ()
 
 
 def test_one_node_without_the_lists_is_noticed(database):
