@@ -19,7 +19,9 @@ endif
 demo: install browser
 	$(BIN)/privobs demo serve --port $(PORT)
 
+# The tests start hundreds of processes, and each would compile the source where Python may write no bytecode.
 test: install-dev test-tools
+	$(BIN)/python -m compileall -q privobs spiders middlewares pipelines
 	$(BIN)/pytest --quiet --numprocesses 3 --dist loadfile
 
 check: install-dev
@@ -51,7 +53,7 @@ test-tools:
 	@command -v npm >/dev/null || scripts/apt-install npm
 	@command -v nginx >/dev/null || test -x /usr/sbin/nginx || scripts/apt-install nginx-light
 	@command -v openssl >/dev/null || scripts/apt-install openssl
-	@command -v localc >/dev/null || scripts/apt-install libreoffice-calc-nogui
+	@command -v soffice >/dev/null || scripts/apt-install libreoffice-calc-nogui
 	@ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || command -v initdb >/dev/null || scripts/apt-install postgresql
 	npm ci --prefix tests --silent --no-audit --no-fund
 

@@ -26,17 +26,15 @@ DOCUMENTS = 3
 
 
 class Parts:
-    """Follows the requests by which a page builds itself. `lost` has the site's own that met a passing fault.
-
-    `is_repeatable` says that the page came to rest, and that its markup and scripts made it without any data.
-    """
+    """Follows the requests by which a page builds itself. `lost` has the site's own that met a passing fault."""
 
     def __init__(self, page: Page) -> None:
         self._page = page
         self.pending: set[Request] = set()
         self.lost: list[str] = []
         self.lacks_script = False  # one threw, or one of the site's own did not load
-        self.is_repeatable = self._has_data = False
+        self._is_at_rest = self._has_data = False
+        self._document: Response | None = None
         self._begun = 0
         page.on("request", self._begin)
         page.on("response", self._note_status)
@@ -48,7 +46,7 @@ class Parts:
         """A script may lead on to another document meanwhile; the wait then starts again."""
         for _ in range(DOCUMENTS):
             try:
-                self.is_repeatable = await self._settle() and not self._has_data
+                self._is_at_rest = await self._settle()
                 break
             except Error:
                 if self._page.is_closed():
@@ -69,6 +67,13 @@ class Parts:
             if (is_quiet := begun == self._begun and not self.pending) or is_last:
                 return is_quiet and bool(is_filled)
 
+    async def sole_source(self) -> bytes:
+        """The markup, if the page came to rest and its scripts had no other data to build it from. Otherwise empty."""
+        with suppress(Error):  # the browser no longer has it
+            if self._document and self._is_at_rest and not self._has_data:
+                return await self._document.body()
+        return b""
+
     def _note_error(self, error: Error) -> None:
         self.lacks_script = True
 
@@ -78,6 +83,8 @@ class Parts:
             self._begun += 1
 
     def _note_status(self, response: Response) -> None:
+        if response.request.is_navigation_request() and response.frame == self._page.main_frame:
+            self._document = response
         if response.status >= 400 and self._is_own(response.request):
             self.lacks_script |= response.request.resource_type == "script"
             if response.status in PASSING_ERRORS:

@@ -97,10 +97,18 @@ async def confirm_changes(
     """
     for kind, last in last_seen.items():
         try:
-            if last or ((page := visit.result.pages[kind]).rendered and not page.is_repeatable):
+            if last or await _may_be_half_built(visit, visit.result.pages[kind]):
                 visit.result.pages[kind] = await _confirmed(visit, documents[kind], last, lang)
         except UnreadableError as error:
             visit.result.note(f"A change to {KINDS[kind].stem} could not be checked. {error}")
+
+
+async def _may_be_half_built(visit: Visit, page: Page) -> bool:
+    """A page that its markup alone made is whole unless the server has more to send, which takes no browser to see."""
+    if not (page.rendered and page.source_size):
+        return page.rendered
+    source = await visit.fetch(page.opened_at, plain=True)
+    return isinstance(source, Failure) or len(source.body) > page.source_size
 
 
 async def _confirmed(visit: Visit, document: Document, last: Snapshot | None, lang: str | None) -> Page:

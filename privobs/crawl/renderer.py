@@ -61,6 +61,7 @@ class Renderer:
                 (page := await context.new_page()).on("request", note_host)
                 parts = Parts(page)
                 response = await self._press(page, request, await self._load(page, request, visit, parts), parts)
+                source = await parts.sole_source() if request.meta.get("patient") else b""
                 if self.keeps_cookies:
                     visit.browser_cookies = list(await context.cookies())
         except (TimeoutError, PlaywrightTimeoutError):
@@ -76,7 +77,7 @@ class Renderer:
             raise FetchError(failure)
         built = page_of(response)
         built.lost_parts, built.lacks_script = (*parts.lost, *parts.awaited()), parts.lacks_script
-        built.opened_at, built.is_repeatable = request.url, parts.is_repeatable
+        built.opened_at, built.source_size = request.url, len(source)
         return response
 
     async def _load(self, page: Page, request: Request, visit: Visit, parts: Parts) -> Response:

@@ -58,6 +58,8 @@ class StudySpider(Spider):
     run: Run
     worker: Worker
 
+    _has_run = False
+
     def __init_subclass__(cls) -> None:
         if "study" in vars(cls):
             cls.name = cls.study.name
@@ -110,7 +112,7 @@ class StudySpider(Spider):
         if run is not None:
             if domains is not None or arguments:
                 raise PrivobsError("A run keeps its own sites and arguments, so give `-a run=` alone.")
-            self.run = join_run(self.database, self.config, self.study, run, self.settings)
+            self.run, self._has_run = join_run(self.database, self.config, self.study, run, self.settings), True
             arguments, excluded = self.run.arguments, self.run.excluded
         check_settings(self.settings)
         check_feeds(self.settings)
@@ -136,7 +138,7 @@ class StudySpider(Spider):
                 await self.worker.call(end_run, self.database, self.run.id, State.DONE)
         except Exception as cause:
             advice = ""
-            if hasattr(self, "run"):
+            if self._has_run:
                 advice = f" Nothing is lost: `privobs resume {self.run.id}` goes on from here."
             self._report_failure(f"{cause}{advice}", with_traceback=not isinstance(cause, PrivobsError))
             raise CloseSpider("failed", error=True) from cause
@@ -146,10 +148,10 @@ class StudySpider(Spider):
         self.crawler.signals.send_catch_log(work_failed, error=PrivobsError(message))
 
     def _open_run(self) -> None:
-        if not hasattr(self, "run"):
-            self.run = self.database.patiently(self._make_run)
+        if not self._has_run:
+            self.run, self._has_run = self.database.patiently(self._make_run), True
         self.logger.info("Run %d has %s sites. Results go to %s.", self.run.id, f"{self.run.size:,}", self.database)
-        self.worker = Worker(self.crawler, self.database, self.run, self._visit)
+        self.worker = Worker(self.crawler, self.database, self.network, self.run, self._visit)
         self.worker.watchdog.start()
         self.crawler.signals.connect(self.worker.watchdog.dismiss, signals.engine_stopped)
         self.crawler.signals.send_catch_log(run_opened, run=self.run, spider=self)
@@ -196,7 +198,7 @@ class StudySpider(Spider):
 
     def _fail_if_a_feed_did(self) -> None:
         """Scrapy would only log it, and exit with 0."""
-        if hasattr(self, "run") and has_failed_feed(self.crawler):
+        if self._has_run and has_failed_feed(self.crawler):
             self._report_failure(f"A feed is incomplete. `privobs export {self.run.id}` writes the stored results.")
             self.crawler.stats.set_value("finish_reason_error", True)
 

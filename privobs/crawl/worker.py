@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 from scrapy.crawler import Crawler
 from sqlalchemy.exc import DBAPIError
 
-from privobs.config import Config
 from privobs.crawl.outage import ANSWERED, OutageWatch, answers, deserves_retry
 from privobs.crawl.pace import Pace, make_room_for, measure_load
 from privobs.crawl.watchdog import Watchdog
@@ -38,7 +37,12 @@ class Worker:
     """A site takes up room from its claim until its result is stored, so memory is bounded whatever is slow."""
 
     def __init__(
-        self, crawler: Crawler, database: Database, run: Run, visit: Callable[[Lease], Awaitable[Result]]
+        self,
+        crawler: Crawler,
+        database: Database,
+        network: Network,
+        run: Run,
+        visit: Callable[[Lease], Awaitable[Result]],
     ) -> None:
         settings = crawler.settings
         self.crawler, self.stats, self.database, self.run, self._visit = crawler, crawler.stats, database, run, visit
@@ -46,7 +50,7 @@ class Worker:
         self._pace = Pace(make_room_for(settings.getint("PRIVOBS_SITES_AT_ONCE")), settings.getint("PRIVOBS_WORKER_MB"))
         self._quota = settings.getint("PRIVOBS_SITES_A_JOB") or sys.maxsize
         burst, pause = settings.getint("PRIVOBS_OUTAGE_SITES"), settings.getfloat("PRIVOBS_OUTAGE_SECONDS")
-        self._outage = OutageWatch(Network(Config.load(settings)), burst, pause, self._control)
+        self._outage = OutageWatch(network, burst, pause, self._control)
         self._thread = ThreadPoolExecutor(1, "database")
         self._held: dict[str, Lease] = {}
         self._unstored: dict[Result, asyncio.Future[bool]] = {}

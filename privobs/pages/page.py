@@ -36,7 +36,7 @@ class Page:
     lost_parts: tuple[str, ...] = ()  # the site's own scripts and data that met a passing fault in the browser
     lacks_script: bool = False  # whether one of its own scripts failed there, be it for good
     opened_at: str = ""  # the address that the browser was given; the one that its scripts went on to may not load
-    is_repeatable: bool = False  # whether the browser would surely build the same from the same markup
+    source_size: int = 0  # of the markup that the browser was sent, if it would surely build the same from it again
 
     @property
     def is_html(self) -> bool:

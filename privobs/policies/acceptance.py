@@ -94,6 +94,10 @@ def buries_document(page: Page, landing: Page, kind: str) -> bool:
     return added.content.word_count >= SHORT and classify(added).kind == kind
 
 
+def is_legal_notice(page: Page) -> bool:
+    return page.is_html and not is_editorial(page.url) and classify(page).kind != "other"
+
+
 def has_clause_on(page: Page, kind: str, lang: str | None) -> bool:
     """Whether a heading of the page bears the document's name."""
     return any(_score(heading, kind, lang) >= LIKELY for heading in page.content.headings)

@@ -15,13 +15,13 @@ from privobs.policies.acceptance import (
     Verdict,
     buries_document,
     has_clause_on,
+    is_legal_notice,
     judge,
     judge_part,
     may_be_incomplete,
     may_be_signpost,
 )
 from privobs.policies.addresses import identity, is_vendors
-from privobs.policies.classifier import classify
 from privobs.policies.findings import Document, Findings, Miss, Rank, obstacle_in
 from privobs.policies.lead_finder import LeadFinder
 from privobs.policies.leads import HINTED, LIKELY, NAMED, Lead, LeadQueue, Source
@@ -170,7 +170,7 @@ class Examiner:
                 self.queue.add(self.finder.frames(page, lead))
                 if page.has_scripts and not page.rendered:
                     self._allow_for_scripts(lead, page, verdict)
-        is_notice = lead.target == "hub" and page.is_html and classify(page).kind != "other"
+        is_notice = lead.target == "hub" and is_legal_notice(page)
         for kind in self.found.missing() if is_notice else ():
             if has_clause_on(page, kind, self.lang):
                 self.found.misses.add_clause(kind, page.url)
@@ -179,7 +179,9 @@ class Examiner:
             self.queue.add(replace(at_hand, target=kind) for kind in self.found.missing())
         if lead.depth < MAX_DEPTH and lead.source is not Source.AT_HAND:
             if is_signpost:
-                self.queue.add(self.finder.further_links(page, lead, self.targets(), is_signpost=True))
+                further = self.finder.further_links(page, lead, self.targets(), is_signpost=True)
+                # A control that a press brought up is in no page that can be loaded.
+                self.queue.add(self.pressed(each) if lead.presses and each.is_control else each for each in further)
             else:
                 self._unread.append((page, lead))
 
@@ -263,7 +265,7 @@ class Examiner:
         if lead.presses or lead.source is not Source.LINK or lead.priority < floor or not (lead.text and holder):
             return False
         is_own = host_of(lead.url).removeprefix("www.") == host_of(holder.url).removeprefix("www.")
-        if not is_own or not (holder.has_scripts or holder.tree.css_first("[onclick]")):
+        if not is_own or not (holder.rendered or holder.has_scripts or holder.tree.css_first("[onclick]")):
             return False
         if not lead.is_repeat:
             self.fruitless.append(lead)

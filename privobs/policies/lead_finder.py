@@ -71,7 +71,7 @@ class LeadFinder:
 
     def further_links(self, page: Page, via: Lead, targets: Collection[str], *, is_signpost: bool) -> list[Lead]:
         """The new links of an inner page. Only a signpost's may leave the site: a document links its third parties."""
-        links = page_links(page, without=self._seen)
+        links = page_links(page, without=() if via.presses else self._seen)  # controls share their page's address
         self._seen.update(link.url for link in links)
         leads = [lead for lead in self._named(links, targets, page) if lead.target != "hub" or lead.score >= LIKELY]
         if is_signpost and via.target in targets:

@@ -11,12 +11,16 @@ from tests.support.tabs import browsers_on
 PAGE = """<meta name="viewport" content="width=device-width">
 <style>@keyframes turn { to { rotate: 1turn } } body { margin: 0 }</style>
 <p id="long" style="animation: turn 2.6s">Loading</p><p id="endless" style="animation: turn 0.3s infinite">Wait</p>
+<p id="fade" style="transition: opacity 1.9s; opacity: 0">Welcome</p>
 <div style="height: 4000px"></div><button id="far" onclick="seen.add('click')">Far down</button>
 <div style="position: fixed; right: 0; bottom: 0; width: 40px; height: 40px; background: #00f"></div><script>
 const seen = new Set();
 long.onanimationend = () => seen.add("end");
 endless.onanimationiteration = () => seen.add("iteration");
 new IntersectionObserver((all) => all.some((each) => each.isIntersecting) && seen.add("view")).observe(far);
+fade.ontransitionend = () => seen.add(`faded to ${getComputedStyle(fade).opacity}`);
+onload = () => (fade.offsetWidth, (fade.style.opacity = 1));
+new PerformanceObserver(() => seen.add("paint")).observe({ type: "largest-contentful-paint" });
 let turns = 0;
 (function count() { ++turns < 60 ? requestAnimationFrame(count) : seen.add("count") })();
 (function cancelled(left) {
@@ -44,10 +48,10 @@ async def test_a_page_has_its_frames_and_its_whole_window_and_so_has_a_screensho
         pictures = [await tab.screenshot()]
         await tab.scroll()
         await tab.page.click("#far")
-        await tab.page.wait_for_function("seen.size >= 5", polling=100)
+        await tab.page.wait_for_function("seen.size >= 7", polling=100)
         pictures.append(await tab.screenshot())
         corners = [await tab.page.evaluate(CORNER, b64encode(each).decode()) for each in pictures]
         seen = await tab.page.evaluate("[...seen].sort()")
     assert window == [*size, *size, 1]
     assert corners == [[*size, [False, False, True, True]]] * 2
-    assert seen == ["click", "count", "end", "iteration", "view"]
+    assert seen == ["click", "count", "end", "faded to 1", "iteration", "paint", "view"]

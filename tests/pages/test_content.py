@@ -136,6 +136,11 @@ def test_a_policy_with_consent_controls_of_its_own_stays():
     assert text_of(PRIVACY) in text_of(framed(f"<div>{PRIVACY}{controls}</div>"))
 
 
+def test_a_long_text_stays_although_it_stands_beside_a_rating_and_a_button_to_save():
+    rating = "<input type=radio>" * 10 + "<button>Save</button>"
+    assert text_of(PRIVACY) in text_of(f"<main><div>{rating}<div>{PRIVACY * 8}</div></div></main>")
+
+
 def test_forms_and_counters_go_but_a_box_with_the_contact_stays():
     furniture = '<form><label>Seven plus two</label><input type=text></form><div class="view-count">57</div>'
     contact = '<aside>Fernway <a href="mailto:a@f.test">a@f.test</a></aside>'

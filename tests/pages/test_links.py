@@ -41,6 +41,8 @@ def page(html, url=URL):
         '<button formaction="/privacy">Privacy</button>',
         '<a href="/privacy"><img src="lock.png" alt="Privacy"></a>',
         '<a href="/privacy" aria-label="Privacy"><svg></svg></a>',
+        '<a href="/privacy" mattooltip="Privacy"><mat-icon aria-hidden="true">shield_lock</mat-icon></a>',
+        '<a href="/privacy" data-bs-title="Privacy"><i class="bi-lock"></i></a>',
         '<map><area href="/privacy" alt="Privacy"></map>',
         '<a href="/privacy">Privacy</a><a href="/privacy">Privacy</a>',
     ],

@@ -120,6 +120,25 @@ def test_one_page_can_hold_both_documents_and_is_loaded_once():
     assert (site["privacy"], site["terms"], site.requests) == ("/t", "/t", ["/t"])
 
 
+def test_a_policy_that_is_lost_inside_a_dialog_is_not_absent():
+    dialog = f"<div id=cookie-banner><input type=checkbox><button>Accept</button><div>{PRIVACY * 5}</div></div>"
+    assert Searched(link("/p", "Privacy policy"), {"/p": framed(SHOP + dialog)})["privacy"] is Miss.UNREADABLE
+    assert Searched(link("/p", "Privacy policy"), {"/p": framed(SHOP * 5)})["privacy"] is Miss.REJECTED
+
+
+def test_a_legal_notice_is_read_however_it_is_linked_and_its_clause_on_privacy_rules_nothing_out():
+    clause = "<h3>4. Privacy policy</h3><p>We keep no record of who reads these pages.</p>"
+    notice = {"/n": framed(f"<h1>Small print</h1>{TERMS * 3}{clause}")}
+    site = Searched(link("/n", "Legal and other matters"), notice)
+    assert (site["privacy"], site["terms"]) == (Miss.CLAUSE, "/n")
+
+
+def test_a_link_to_the_terms_of_one_offer_does_not_vouch_for_a_doubtful_text():
+    doubtful = {"/t": framed("<h1>Contest rules</h1>" + SHOP.replace("h1", "p") * 9 + TERMS[:600])}
+    assert Searched(link("/t", "Terms and conditions"), doubtful)["terms"] == "/t"
+    assert Searched(link("/t", "Terms and conditions contest"), doubtful)["terms"] is Miss.REJECTED
+
+
 def test_links_that_a_script_adds_are_found_by_one_render():
     with_footer = framed(SHOP) + link("/p", "Privacy policy") + link("/t", "Terms of use")
     site = Searched(SCRIPT, {"/p": POLICY_PAGE, "/t": TERMS_PAGE}, rendered={"/": with_footer})

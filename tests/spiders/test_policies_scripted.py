@@ -1,6 +1,7 @@
 """Sites that need a press, a second look or their own past: two real crawls, with a real browser."""
 
 import json
+from base64 import b64encode
 from contextlib import closing
 
 import pytest
@@ -28,7 +29,23 @@ document.getElementById("open").addEventListener("click", () => setTimeout(async
 LATE = f"""<script src="https://www.google-analytics.com/analytics.js"></script><video src=/film autoplay></video>
 <script>onload = () => setTimeout(() => document.body.insertAdjacentHTML("beforeend", {json.dumps(LINK)}), 900)
 </script>"""
+# Its first route, like the others, answers 404. The policy's button is an icon in a menu that is built as it opens.
+MENU = f"""<div id=app></div><script>
+history.replaceState(0, "", "/home");
+app.innerHTML = {json.dumps(f"<header><button id=burger aria-expanded=false></button></header>{SHOP}")};
+burger.onclick = () => document.body.insertAdjacentHTML("beforeend", `<ul id=list><a href=/jobs>Vacancies</a>
+  <a href=/shops>Our shops</a><button data-tooltip="Privacy policy" onclick="show()"><svg></svg></button></ul>`);
+const show = () => (history.pushState(0, "", "/data"), list.remove(), (app.innerHTML = {json.dumps(TEXT)}))</script>"""
+LAZY = f"""<div style="height: 5000px"></div><p id=end>The end</p><script>new IntersectionObserver(([entry]) => {{
+  if (entry.isIntersecting) end.innerHTML = atob("{b64encode(LINK.replace("/privacy", "/data").encode()).decode()}")
+}}).observe(end)</script>"""
+BUNDLED = f"{APP}<script src=/app.js></script>"
+FETCHES = 'fetch("/text").then(async (reply) => app.innerHTML = await reply.text())'
 FIRST = {
+    "menu.test": MENU,
+    "lazy.test": framed(SHOP + LAZY),
+    "bundled.test": BUNDLED,
+    "fetched.test": framed(SHOP + LINK),
     "late.test": framed(SHOP + LATE),
     "boots.test": APP,
     "routes.test": framed(SHOP + LINK + ROUTER),
@@ -56,6 +73,11 @@ def crawls(tmp_path_factory):
             web.page(f"https://{domain}/", html)
         for domain in ("late.test", "away.test", "flaky.test", "dropped.test"):
             web.page(f"https://{domain}/privacy", policy)
+        web.page("https://lazy.test/data", policy)
+        web.page("https://bundled.test/privacy", BUNDLED)
+        web.page("https://bundled.test/app.js", Reply("", content_type="text/javascript"))
+        web.page("https://fetched.test/privacy", f"<div id=app></div><script>{FETCHES}</script>")
+        web.page("https://fetched.test/text", in_turn(Reply(TEXT), Reply(TEXT + "<p>We never sell it.</p>")))
         web.page("https://boots.test/privacy", Reply(APP, 404))
         web.page("https://routes.test/text", TEXT)
         web.page("https://modal.test/clauses", PRIVACY * 4)
@@ -82,7 +104,14 @@ def markdown(database, domain):
 
 @pytest.mark.parametrize(
     ("domain", "path"),
-    [("boots.test", "/privacy"), ("routes.test", "/privacy"), ("modal.test", "/"), ("popup.test", "/7")],
+    [
+        ("boots.test", "/privacy"),
+        ("routes.test", "/privacy"),
+        ("modal.test", "/"),
+        ("popup.test", "/7"),
+        ("menu.test", "/data"),
+        ("lazy.test", "/data"),
+    ],
 )
 def test_a_policy_that_only_a_browser_reaches_is_stored_without_the_page_around_it(crawls, domain, path):
     first, _, database, _ = crawls
@@ -95,6 +124,12 @@ def test_a_render_waits_for_a_timer_and_loads_no_tracker_or_film(crawls):
     first, _, _, asked = crawls
     assert first["late.test"]["pp_url"] == "https://late.test/privacy"
     assert not [url for url in asked if url.endswith(("/analytics.js", "/film"))]
+
+
+def test_a_new_document_is_rendered_twice_only_if_it_was_built_from_data(crawls):
+    _, _, database, asked = crawls
+    assert "never sell it" in markdown(database, "fetched.test")
+    assert asked.count("https://bundled.test/app.js") == 2  # for its landing page, and for its policy
 
 
 def test_a_page_whose_script_fails_rules_nothing_out(crawls):
