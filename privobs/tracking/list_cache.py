@@ -8,7 +8,7 @@ import logging
 import os
 import re
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -17,12 +17,15 @@ from typing import Self
 
 from privobs.config import Config
 from privobs.errors import PrivobsError
-from privobs.net.names import HOST_NAME, bare_host
-from privobs.sites.lists import OnInvalid, SiteList, log_invalid
+from privobs.net.names import bare_host
+from privobs.net.network import literal_address
+from privobs.sites.entries import domain_in, without_comment
+from privobs.sites.lists import InvalidEntry, OnInvalid, SiteList, log_invalid
 from privobs.sites.tables import read_lines, read_records
 
 FILTER_SYNTAX = ("[Adblock", "||", "@@", "! ")
-HOSTS_LINE = re.compile(r"(?:0\.0\.0\.0|127\.0\.0\.1)\s+([^#]+)")
+HOSTS_LINE = re.compile(r"(?:0\.0\.0\.0|127\.0\.0\.1|::1?)\s+([^#]+)")
+BARE_NAME = re.compile(r"(?:https?://)?(?:\*\.)?\w[\w.-]*\w/?", re.IGNORECASE)
 COSMETIC = re.compile(r"#[@?$%]*#")
 HOST_RULE = re.compile(r"(@@)?\|\|([\w.-]+)(?:\^\|?|/)(?:\$(.*))?")
 THIRD_PARTY = {"third-party", "3p"}
@@ -44,13 +47,12 @@ class Rules:
     @classmethod
     def read(cls, path: Path, on_invalid: OnInvalid = log_invalid) -> Self:
         lines = [] if zipfile.is_zipfile(path) else [line.strip() for line in read_lines(path)]
-        if any(line.startswith(FILTER_SYNTAX) for line in lines):
-            headed = any(line.startswith("[Adblock") for line in lines[:3])
-            # Under the header a bare `stats.js` is a pattern; in a file of one's own, a bare name is a host.
-            filters = [line if headed or not HOST_NAME.fullmatch(line) else f"||{line}^" for line in lines]
-        elif entries := [entry[1] for line in lines if (entry := HOSTS_LINE.match(line))]:
-            hosts = (host for entry in entries for host in entry.lower().split())
-            filters = [f"||{host}^" for host in hosts if HOST_NAME.fullmatch(host)]
+        if any(line.startswith("[Adblock") for line in lines[:3]):
+            filters = lines  # under the header, a bare `stats.js` is a pattern
+        elif any(line.startswith(FILTER_SYNTAX) for line in lines):
+            filters = [each for line in map(without_comment, lines) for each in _host_rules(line) or [line]]
+        elif any(map(HOSTS_LINE.match, lines)):
+            filters = list(_hosts_file_rules(path, lines, on_invalid))
         else:
             filters = [f"||{bare_host(site.domain)}^" for site in SiteList(path, on_invalid)]
         rules = cls()
@@ -76,6 +78,20 @@ class Rules:
             hosts.discard(host)
         else:
             hosts.add(host)
+
+
+def _hosts_file_rules(path: Path, lines: list[str], on_invalid: OnInvalid) -> Iterator[str]:
+    for number, line in enumerate(map(without_comment, lines), 1):
+        yield from (rules := _host_rules(line))
+        if not rules and line and line[0] != "#" and not literal_address(line.split()[0]):
+            on_invalid(InvalidEntry(str(path), number, f"{line[:80]!r} is left out, since it is not a host"))
+
+
+def _host_rules(line: str) -> list[str]:
+    """For a line of a hosts file or a bare name. People add either to whichever kind of list they began with."""
+    names = entry[1].split() if (entry := HOSTS_LINE.match(line)) else [line]
+    hosts = (domain_in(name) for name in names if BARE_NAME.fullmatch(name))
+    return [f"||{host}^" for host in hosts if host and "." in host and not (entry and literal_address(host))]
 
 
 logger = logging.getLogger(__name__)

@@ -86,6 +86,23 @@ def test_a_users_file_may_hold_domains_hosts_or_filters(own, text):
     assert list(lists.versions) == ["own.txt"]
 
 
+@pytest.mark.parametrize("first", ["||a.test^", "0.0.0.0 a.test"])
+@pytest.mark.parametrize(
+    "added",
+    ["Spy.test", "spy.test # mine", "*.spy.test", "https://spy.test/", "0.0.0.0 b.test spy.test", ":: spy.test"],
+)
+def test_a_host_counts_in_whichever_form_it_was_added_to_a_users_file(own, first, added):
+    lists = own(f"{first}\n{added}\nmünchen.test\n127.0.0.1 localhost\n0.0.0.0 0.0.0.0\n10.0.0.5 nas.test\n")
+    assert all(map(lists.is_tracker, ("a.test", "spy.test", "xn--mnchen-3ya.test")))
+    assert not any(map(lists.is_tracker, ("localhost", "0.0.0.0", "nas.test")))
+
+
+def test_a_line_of_a_hosts_file_that_gives_no_rule_is_reported(own, caplog):
+    own("# mine\n\n::1 localhost\n0.0.0.0 a.test\nb.test/pixel\n")
+    [problem] = caplog.messages
+    assert "line 5: 'b.test/pixel' is left out" in problem
+
+
 def test_offline_the_built_in_list_serves_and_says_so(config, caplog):
     lists = TrackerLists.load(config)
     assert list(lists.versions) == ["builtin"]
