@@ -1,5 +1,6 @@
 """An output.txt: checking it, and storing it as the results of an outside study's run or of an import."""
 
+import json
 import logging
 import re
 from collections.abc import Container
@@ -52,7 +53,7 @@ def read_output(content: bytes) -> Output:
     if not content.strip():
         raise PrivobsError("output.txt is empty.")
     try:
-        output = Output.model_validate_json(content.decode("utf-8-sig", errors="replace"))
+        output = Output.model_validate_json(content.decode(json.detect_encoding(content), errors="replace"))
     except ValidationError as error:
         first = error.errors()[0]
         where = f" at {'.'.join(map(str, first['loc'][:3]))!r}" if first["loc"] else ""

@@ -36,6 +36,8 @@ def read_accounts(path: Path) -> dict[str, Account]:
         where = f"{path}, line {line},"
         if missing := [column for column in COLUMNS if not cells[column]]:
             raise PrivobsError(f"{where} has no {missing[0]}.")
+        if any("\ufffd" in cells.get(column, "") for column in (*COLUMNS, "login_url", "logged_in_text")):
+            raise PrivobsError(f"{where} has letters that are not UTF-8. Save the file as CSV (UTF-8) or xlsx.")
         try:
             domain = clean_domain(cells["domain"])
         except InvalidDomainError:

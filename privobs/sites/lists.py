@@ -172,6 +172,7 @@ class SiteList:
         if len(head) == 1 and layout.site == 0 and sum(map(bool, map(domain_in, head[0].cells))) > 1:
             head, layout = [Row(head[0].line, [cell]) for cell in head[0].cells if cell], Layout(0)
         header, others = layout.header or Row(0, []), layout.other_columns().items()
+        is_garbled = False
         for line, cells in chain(head, table.rows):
             entry = cell_at(cells, layout.site)
             if line <= header.line or cells == header.cells or cells[0] == "#":
@@ -194,6 +195,9 @@ class SiteList:
             if written and country is None:
                 self._report(table.name, line, f"{written[:80]!r} is not a country, so {domain} has none")
             columns = tuple((name, cell_at(cells, column) or None) for name, column in others) if others else ()
+            if others and not is_garbled and (is_garbled := "\ufffd" in "".join(cells)):
+                problem = "letters that are not UTF-8 are lost from the columns: save the file as UTF-8"
+                self._on_invalid(InvalidEntry(table.name, line, problem, is_notice=True))
             yield Site(domain, rank, country, columns + self._page_columns(table.name, line, entry))
 
 

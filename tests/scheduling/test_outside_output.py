@@ -15,6 +15,12 @@ def imported(database, output, number=0, study="old"):
     return import_output(database, json.dumps(output).encode(), study, month(number))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_that_powershell_wrote_imports(database, encoding):
+    content = '{"stats": {}, "doms": {"a.test": {"owner": "Büro"}}}\r\n'.encode(encoding)
+    assert find_item(database, import_output(database, content, "old", month(0)).id, "a.test")["owner"] == "Büro"
+
+
 def test_an_export_imports_as_the_same_statistics_at_its_own_date(database, tmp_path):
     results = [surveyed("a.test", tracks=True, cookies=2), surveyed("b.test", tracks=False, cookies=7)]
     store_run(database, [*results, blocked("c.test", SURVEY)], month(9))

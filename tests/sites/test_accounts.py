@@ -28,3 +28,9 @@ def test_a_bad_row_is_named_by_its_line_and_never_quoted(tmp_path, rows, message
     with pytest.raises(PrivobsError, match=message) as raised:
         read_accounts(path)
     assert "s3cret" not in str(raised.value)
+
+
+def test_a_password_in_an_older_encoding_is_never_tried_garbled(tmp_path):
+    (path := tmp_path / "accounts.csv").write_text("domain,username,password\na.test,ann,sécret\n", "cp1252")
+    with pytest.raises(PrivobsError, match="line 2, has letters that are not UTF-8"):
+        read_accounts(path)

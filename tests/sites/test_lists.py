@@ -146,3 +146,10 @@ def test_the_command_prints_the_cleaned_list_and_reports_the_rest(privobs, saved
     done = privobs("domains", saved("A.com\nnope\nhttps://b.org/\na.com\n"))
     assert done.stdout == "a.com\nb.org\n"
     assert "line 2" in done.stderr
+
+
+def test_columns_in_an_older_encoding_are_reported_once(saved):
+    sites, [notice] = read(saved("domain,sector\na.com,Behörde\nb.org,Bäcker\n".encode("cp1252")))
+    assert sites == PLAIN
+    assert (notice.line, notice.is_notice) == (2, True)
+    assert "not UTF-8" in notice.problem
