@@ -15,7 +15,7 @@ MAX_CHARACTERS = 500_000
 SERVER_CODES = {"no": "nb"}
 
 # What is not sent: the marks that open a line, links' targets, cell borders, and emphasis.
-LAYOUT = re.compile(r"(^[ >]*(?:(?:#+|\*|\d+\\?\.) +)*|(?<!\\)\[|\]\([^)\s]*\)|(?<!\\)\||\n)", re.MULTILINE)
+LAYOUT = re.compile(r"(^[ >]*(?:(?:#+|\*|\d+\\?\.) +)*|(?<!\\)\[|\]\([^()\s]*\)|(?<!\\)\||\n)", re.MULTILINE)
 EMPHASIS_OR_ESCAPE = re.compile(r"\\(.)|\*+")
 
 

@@ -13,7 +13,7 @@ from privobs.pages.language import text_language
 from privobs.policies.addresses import identity
 from privobs.policies.volatile import steady
 
-LINK_TARGET = re.compile(r"\]\((?<!\\\]\()[^)\s]*\)")
+LINK_TARGET = re.compile(r"\]\((?<!\\\]\()[^()\s]*\)")
 LINE_MARKS = re.compile(r"\n(?:[ >]*(?:#+|[*+-]|\d+\.) )+|\n[ >]+")
 TABLE_RULE = re.compile(r"\n\|(?: --- \|)+")
 STRUCK = re.compile(r"(?<!\\)~~(?:\\.|[^\\\n])+?~~")

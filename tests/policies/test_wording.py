@@ -111,6 +111,10 @@ def test_a_note_on_age_or_visits_is_told_from_a_rule(lang, note, rule):
     assert (steady(note, (), lang), steady(rule, (), lang)) == ("", rule)
 
 
+def test_a_link_that_never_closes_does_not_swallow_the_next():
+    assert plain_text("[a](" * 3 + "[b](https://a.test/)") == "a](a](a](b"
+
+
 def test_plain_text_keeps_what_was_escaped():
     assert plain_text("## A **bold** [link](https://a.test/x)\n\n2 \\* 3 \\[a\\](b)\n") == "A bold link\n2 * 3 [a](b)"
 
