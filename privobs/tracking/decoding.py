@@ -7,9 +7,9 @@ import re
 import string
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import reduce
+from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 Pieces = list[bytes]
@@ -34,6 +34,7 @@ WORD = re.compile(rb'[^\s"<>]{%d,}' % SHORTEST)
 BASE64 = (re.compile(rb"[A-Za-z0-9+/]{16,}"), re.compile(rb"[A-Za-z0-9_-]{16,}"))
 BASE58 = re.compile(rb"(?<![A-Za-z0-9])[1-9A-HJ-NP-Za-km-z]{16,400}(?![A-Za-z0-9])")  # decoding it is quadratic
 BASE58_DIGITS = b"123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"
+BASE58_VALUES = bytes.maketrans(BASE58_DIGITS, bytes(range(58)))
 BASE32 = re.compile(rb"[A-Z2-7]{24,}")
 BASE16 = re.compile(rb"[0-9a-fA-F]{24,}")
 LZ_STRING = tuple(re.compile(rb"(?<![%s])[A-P][%s]{15,}" % (set_, set_)) for set_ in (rb"A-Za-z0-9+-", rb"A-Za-z0-9+/"))
@@ -44,88 +45,94 @@ MAX_PACKED_STARTS = 8
 TEXT = re.compile(rb"[ -~]{%d}" % SHORTEST)
 
 
-def _tokens(text: bytes, *patterns: re.Pattern[bytes]) -> list[bytes]:
+class Decoder(NamedTuple):
+    """`find` picks what may be so encoded from a layer, which it gets as one text and as the pieces that make it up."""
+
+    find: Callable[[bytes, Pieces], Pieces]
+    decode: Callable[[bytes], Iterator[bytes]]
+
+
+def _tokens(text: bytes, *patterns: re.Pattern[bytes]) -> Pieces:
     return [*dict.fromkeys(token for pattern in patterns for token in pattern.findall(text))]
 
 
-def _words_with(sign: bytes, text: bytes) -> bytes:
+def _matching(*patterns: re.Pattern[bytes]) -> Callable[[bytes, Pieces], Pieces]:
+    return lambda text, _: _tokens(text, *patterns)
+
+
+def _words_with(sign: bytes) -> Callable[[bytes, Pieces], Pieces]:
     """Only these change, and the rest of the text has been searched already."""
-    return b"\n".join(word for word in _tokens(text, WORD) if sign in word) if sign in text else b""
+    return lambda text, _: [b"\n".join(word for word in _tokens(text, WORD) if sign in word)] if sign in text else []
 
 
-def _url(text: bytes, _: Pieces) -> Iterator[bytes]:
-    yield unquote_to_bytes(_words_with(b"%", text))
+def _url(words: bytes) -> Iterator[bytes]:
+    yield unquote_to_bytes(words)
 
 
-def _html(text: bytes, _: Pieces) -> Iterator[bytes]:
-    yield ENTITY.sub(lambda entity: html.unescape(entity[0].decode()).encode(), _words_with(b"&", text))
+def _html(words: bytes) -> Iterator[bytes]:
+    yield ENTITY.sub(lambda entity: html.unescape(entity[0].decode()).encode(), words)
 
 
-def _json(text: bytes, _: Pieces) -> Iterator[bytes]:
-    yield SCRIPT_ESCAPE.sub(lambda escape: binascii.unhexlify(escape[1] or b"2f"), _words_with(b"\\", text))
+def _json(words: bytes) -> Iterator[bytes]:
+    yield SCRIPT_ESCAPE.sub(lambda escape: binascii.unhexlify(escape[1] or b"2f"), words)
 
 
-def _substitution(text: bytes, _: Pieces) -> Iterator[bytes]:
-    yield _words_with(b"", text).translate(RESTORING)
+def _substitution(words: bytes) -> Iterator[bytes]:
+    yield words.translate(RESTORING)
 
 
-def _base64(text: bytes, _: Pieces) -> Iterator[bytes]:
+def _base64(token: bytes) -> Iterator[bytes]:
     """From each of the four places in a group, since a path or a prefix may run into the encoded part."""
-    for token in _tokens(text, *BASE64):
-        for start in range(4):
-            part = token[start:].translate(FROM_URL_SAFE)
-            yield binascii.a2b_base64((part[:-1] if len(part) % 4 == 1 else part) + b"==")
+    for start in range(4):
+        part = token[start:].translate(FROM_URL_SAFE)
+        yield binascii.a2b_base64((part[:-1] if len(part) % 4 == 1 else part) + b"==")
 
 
-def _base58(text: bytes, _: Pieces) -> Iterator[bytes]:
-    for token in _tokens(text, BASE58):
-        number = reduce(lambda high, digit: high * 58 + BASE58_DIGITS.index(digit), token, 0)
-        zeros = len(token) - len(token.lstrip(b"1"))
-        yield number.to_bytes(zeros + (number.bit_length() + 7) // 8)
+def _base58(token: bytes) -> Iterator[bytes]:
+    number = 0
+    for digit in token.translate(BASE58_VALUES):
+        number = number * 58 + digit
+    zeros = len(token) - len(token.lstrip(b"1"))
+    yield number.to_bytes(zeros + (number.bit_length() + 7) // 8)
 
 
-def _base32(text: bytes, _: Pieces) -> Iterator[bytes]:
-    for token in _tokens(text, BASE32):
-        yield base64.b32decode(token + b"A" * (-len(token) % 8))[: len(token) * 5 // 8]
+def _base32(token: bytes) -> Iterator[bytes]:
+    yield base64.b32decode(token + b"A" * (-len(token) % 8))[: len(token) * 5 // 8]
 
 
-def _base16(text: bytes, _: Pieces) -> Iterator[bytes]:
-    for token in _tokens(text, BASE16):
-        for part in (token, token[1:]):
-            yield binascii.unhexlify(part[: len(part) // 2 * 2])
+def _base16(token: bytes) -> Iterator[bytes]:
+    for part in (token, token[1:]):
+        yield binascii.unhexlify(part[: len(part) // 2 * 2])
 
 
-def _lz_string(text: bytes, _: Pieces) -> Iterator[bytes]:
-    for token in _tokens(text, *LZ_STRING):
-        yield read_lz_string(token, _room_for(token))
+def _lz_string(token: bytes) -> Iterator[bytes]:
+    yield read_lz_string(token, _room_for(token))
 
 
-def _deflate(_: bytes, pieces: Pieces) -> Iterator[bytes]:
+def _deflate(piece: bytes) -> Iterator[bytes]:
     """Bare at the start of a piece. As gzip or zlib anywhere in it, as in a form's file part."""
-    for piece in pieces:
-        headed = (match.start() for match, _ in zip(PACKED.finditer(piece), range(MAX_PACKED_STARTS), strict=False))
-        for start, window in ((0, -zlib.MAX_WBITS), *((start, 32 + zlib.MAX_WBITS) for start in headed)):
-            with suppress(zlib.error):
-                yield zlib.decompressobj(window).decompress(memoryview(piece)[start:], _room_for(piece))
+    headed = (match.start() for match, _ in zip(PACKED.finditer(piece), range(MAX_PACKED_STARTS), strict=False))
+    for start, window in ((0, -zlib.MAX_WBITS), *((start, 32 + zlib.MAX_WBITS) for start in headed)):
+        with suppress(zlib.error):
+            yield zlib.decompressobj(window).decompress(memoryview(piece)[start:], _room_for(piece))
 
 
 def _room_for(packed: bytes) -> int:
     return min(MAX_GROWTH * len(packed) + 1, MAX_UNPACKED_BYTES)
 
 
-DECODERS: dict[str, Callable[[bytes, Pieces], Iterator[bytes]]] = {
-    "url": _url,
-    "base64": _base64,
-    "html": _html,
-    "json": _json,
-    "lzstring": _lz_string,
-    "deflate": _deflate,
-    "base16": _base16,
-    "base32": _base32,
-    "base58": _base58,
-    "substitution": _substitution,
+DECODERS = {
+    "url": Decoder(_words_with(b"%"), _url),
+    "base64": Decoder(_matching(*BASE64), _base64),
+    "html": Decoder(_words_with(b"&"), _html),
+    "json": Decoder(_words_with(b"\\"), _json),
+    "lzstring": Decoder(_matching(*LZ_STRING), _lz_string),
+    "deflate": Decoder(lambda _, pieces: pieces, _deflate),
+    "base16": Decoder(_matching(BASE16), _base16),
+    "base32": Decoder(_matching(BASE32), _base32),
+    "base58": Decoder(_matching(BASE58), _base58),
+    "substitution": Decoder(_words_with(b""), _substitution),
 }
-"""Each gets a layer twice: as one text, and as the pieces that it was joined from."""
 
 
 class Unpacker:
@@ -133,6 +140,7 @@ class Unpacker:
 
     def __init__(self) -> None:
         self._work = WORK_BYTES
+        self._texts: dict[tuple[Decoder, bytes], Pieces] = {}
 
     @property
     def exhausted(self) -> bool:
@@ -145,13 +153,13 @@ class Unpacker:
         """
         waiting: deque[tuple[Chain, bytes, Pieces]] = deque([((), data, [data])])
         yield waiting[0]
-        seen = {data}
+        seen, decode = {data}, self._texts_in if only_text else self._pieces_in
         while waiting and not self.exhausted:
             chain, text, pieces = waiting.popleft()
-            for name, decode in DECODERS.items():
+            for name, decoder in DECODERS.items():
                 if only_text and name == "substitution" and (chain or len(text) > SHORT_BYTES):
                     continue  # it makes text of any text, and so would double the work
-                decoded = [each for each in self._afford(decode(text, pieces)) if not only_text or _holds_text(each)]
+                decoded = [each for token in decoder.find(text, pieces) for each in decode(decoder, token)]
                 if decoded and (joined := b"\n".join(decoded)) not in seen:
                     seen.add(joined)
                     yield (layer := ((name, *chain), joined, decoded))
@@ -159,7 +167,17 @@ class Unpacker:
                     if len(layer[0]) < LAYERS + (layer[0][-1] == "url") and not is_last:
                         waiting.append(layer)
 
-    def _afford(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
+    def _texts_in(self, decoder: Decoder, token: bytes) -> Iterable[bytes]:
+        """Each token is decoded once, though an identifier or a consent string goes out with hundreds of requests."""
+        if (texts := self._texts.get((decoder, token))) is not None:
+            return texts and self._afford(texts)  # whoever gets them has to read them again
+        texts = self._texts[decoder, token] = [*filter(_holds_text, self._pieces_in(decoder, token))]
+        return texts
+
+    def _pieces_in(self, decoder: Decoder, token: bytes) -> Iterable[bytes]:
+        return () if self.exhausted else self._afford(decoder.decode(token))
+
+    def _afford(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
         for piece in pieces:
             self._work -= len(piece) + BYTES_A_PIECE
             if self.exhausted:
@@ -171,13 +189,13 @@ class Unpacker:
 def _holds_text(piece: bytes) -> bool:
     """Short bare deflate is one last block of Huffman codes, which its first three bits say."""
     may_be_packed = piece[0] & 7 in (3, 5) or len(piece) > SHORT_BYTES or PACKED.match(piece)
-    return bool(TEXT.search(piece) or (may_be_packed and any(map(TEXT.search, _deflate(b"", [piece])))))
+    return bool(TEXT.search(piece) or (may_be_packed and any(map(TEXT.search, _deflate(piece)))))
 
 
 def is_encoded_text(word: str) -> bool:
     """Whether the word is text in Base64."""
     may_be = len(word) >= 16 and not word.islower() and not word.isdigit()
-    return may_be and any(piece.isascii() and TEXT.search(piece) for piece in _base64(word.encode(), []))
+    return may_be and any(piece.isascii() and TEXT.search(piece) for piece in _base64(word.encode()))
 
 
 LZ_ALPHABET = (string.ascii_uppercase + string.ascii_lowercase + string.digits).encode()

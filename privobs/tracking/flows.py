@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 
 FLOWS = "flows.json"
 MAX_URL_LENGTH = 300
@@ -32,7 +32,8 @@ class Flow:
 
 
 def dump_flows(flows: Iterable[Flow]) -> str:
-    return json.dumps([asdict(flow) for flow in flows])
+    names = [field.name for field in fields(Flow)]
+    return json.dumps([{name: getattr(flow, name) for name in names} for flow in flows])
 
 
 def load_flows(data: bytes) -> list[Flow]:

@@ -18,7 +18,7 @@ from privobs.observations.records import Observations, Phase, Request, SocketMes
 from privobs.sites.entries import Site
 from privobs.studies.leakyforms import LEAKYFORMS, Typing, judge
 from privobs.studies.result import Result
-from privobs.tracking.decoding import SUBSTITUTED, SUBSTITUTES, read_lz_string
+from privobs.tracking.decoding import SUBSTITUTED, SUBSTITUTES, Unpacker, read_lz_string
 from privobs.tracking.leaks import Needles, find_leaks, same_party
 from privobs.tracking.lists import TrackerLists
 
@@ -162,6 +162,19 @@ def test_a_bomb_ends_the_search_and_says_so(monkeypatch):
     needles = Needles({"email": EMAIL_BYTES.decode()})
     assert needles.find(gzip.compress(gzip.compress(bytes(2**19)) * 8 + b"x") * 8) == {}
     assert needles.exhausted
+
+
+def test_a_token_that_many_requests_repeat_costs_work_only_for_the_text_in_it(monkeypatch):
+    monkeypatch.setattr("privobs.tracking.decoding.WORK_BYTES", 2**17)
+
+    def is_too_much(token):
+        unpacker = Unpacker()
+        for number in range(200):
+            list(unpacker.layers(b"%d " % number + base64.b64encode(token) + b" ." * 600, only_text=True))
+        return unpacker.exhausted
+
+    assert not is_too_much(bytes(900))
+    assert is_too_much(b"some words " * 80)
 
 
 @given(st.text(st.characters(max_codepoint=255), min_size=1))
