@@ -9,6 +9,7 @@ from privobs.crawl.browser_spider import SITES_AT_ONCE, BrowserSpider
 from privobs.crawl.browsing import Browsing, browser_failure
 from privobs.crawl.declarations import read_declarations
 from privobs.crawl.documents import search_documents
+from privobs.crawl.judging import judged
 from privobs.crawl.refusal import RefusalVisit
 from privobs.crawl.responses import FetchError
 from privobs.crawl.second_visitor import Route, note_aliases, send_second_visitor
@@ -52,7 +53,7 @@ class AuditSpider(BrowserSpider):
             await scenarios.play()
         finally:  # what was seen before a deadline or a fault still counts
             if "landing_url" in visit.result.fields:
-                scenarios.audit.conclude()
+                await judged(scenarios.audit.conclude)
 
 
 class Scenarios:
@@ -149,7 +150,7 @@ class Scenarios:
                     await browsing.reload(landing)
                     await tab.photograph(None, "")
         await note_aliases(observations, spider.network)
-        tracing = Tracing(observations, spider.knowledge)
+        tracing = await judged(audit.consent)
         audit.consent = lambda: tracing
         route = Route(landing, steps, "accept")
         await send_second_visitor(spider, self._visit, tracing, route, lambda: needs_second_visitor(tracing))

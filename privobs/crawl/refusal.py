@@ -6,6 +6,7 @@ from functools import partial
 from privobs.browser.inner_pages import Step
 from privobs.crawl.browser_spider import BrowserSpider
 from privobs.crawl.browsing import Browsing
+from privobs.crawl.judging import judged
 from privobs.crawl.second_visitor import Route, note_aliases, send_second_visitor
 from privobs.crawl.visit import Visit
 from privobs.observations.records import Banner, Choice
@@ -42,12 +43,12 @@ class RefusalVisit:
                 observations = browsing.tab.observations
                 route = await self._four_steps(browsing)
             await note_aliases(observations, spider.network)
-            tracing = Tracing(observations, self._knowledge)
+            tracing = await judged(partial(Tracing, observations, self._knowledge))
             is_needed = partial(needs_second_visitor, tracing, LEFT_ON.get(self._signal, ()))
             await send_second_visitor(spider, visit, tracing, route, is_needed)
         finally:  # what was seen before a deadline or a fault still counts
             if "landing_url" in visit.result.fields:
-                conclude(visit.result, tracing or Tracing(observations, self._knowledge))
+                await judged(lambda: conclude(visit.result, tracing or Tracing(observations, self._knowledge)))
 
     async def _four_steps(self, browsing: Browsing) -> Route:
         tab, result, signal = browsing.tab, browsing.visit.result, self._signal

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from privobs.browser.inner_pages import Step
 from privobs.browser.scripts import call
 from privobs.crawl.browser_spider import BrowserSpider
+from privobs.crawl.judging import judged
 from privobs.crawl.responses import FetchError
 from privobs.crawl.visit import Visit
 from privobs.net.network import Network
@@ -42,7 +43,7 @@ async def send_second_visitor(
     """Adds the phases of a stranger on another device, who follows the route for as long as `is_needed`."""
     from playwright.async_api import Error
 
-    if not is_needed():
+    if not await judged(is_needed):
         return
     visit.result.note("A second visitor came on another device, to tell identifiers from values that everyone gets.")
     spider.extend_deadline(visit, SECONDS * (1 + len(route.inner_pages)))
@@ -59,6 +60,6 @@ async def send_second_visitor(
                 if choice:
                     await browsing.answer(choice)
                 await tab.leave()
-                tracing.compare()
-                if not is_needed():
+                await judged(tracing.compare)
+                if not await judged(is_needed):
                     return
