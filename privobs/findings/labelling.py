@@ -14,7 +14,7 @@ from babel import Locale
 
 from privobs.errors import PrivobsError
 from privobs.findings.statistics.estimates import KINDS
-from privobs.findings.statistics.summary import keys_of, population_of, value_of
+from privobs.findings.statistics.summary import keys_of, population_of, values_of
 from privobs.languages import LANGUAGES
 from privobs.net.names import clean_domain
 from privobs.net.status import Status
@@ -56,7 +56,7 @@ class Labels:
 
 def answer_of(field: Field, item: dict[str, Any]) -> str | None:
     """What the run found; None if it did not measure it. That a page is in no supported language is an answer too."""
-    value = value_of(field, dict.fromkeys(keys_of([field])) | item)
+    [value] = values_of(field, [dict.fromkeys(keys_of([field])) | item])
     if value is None:
         return NO_LANGUAGE if field.key == "lang" and item["index_status"] == Status.OK else None
     return _as_answer(field, _plain(str(value)))

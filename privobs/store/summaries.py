@@ -57,14 +57,16 @@ def unordered_items(
 
 def paired_items(
     database: Database, run_id: int, other_id: int, keys: Iterable[str], where: Where = (), after: str = ""
-) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
-    """These fields of each site that both runs have, by domain. `where` is tried on the first run."""
+) -> Iterator[list[list[dict[str, Any]]]]:
+    """These fields of the sites that both runs have, by domain: some at a time, as a list for each run.
+
+    `where` is tried on the first run.
+    """
     other = results.alias("other")
     query = select(cast(results.c.item, Text), cast(other.c.item, Text)).order_by(results.c.domain)
     query = query.join_from(results, other, (other.c.run_id == other_id) & (other.c.domain == results.c.domain))
     query = query.where(*results_of(run_id, where), results.c.domain > storable(after))
-    for own, others in _parsed(database, query, keys):
-        yield from zip(own, others, strict=True)
+    return _parsed(database, query, keys)
 
 
 def _parsed(database: Database, query: Executable, keys: Iterable[str]) -> Iterator[list[list[dict[str, Any]]]]:

@@ -1,16 +1,16 @@
 """Two runs, paired by site: of two dates, two locations or two ways to answer the banner."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import fsum, hypot, sqrt
-from typing import Any
+from typing import Any, NamedTuple
 
 from privobs.errors import PrivobsError
 from privobs.findings.statistics.circumstances import changes_of_location, changes_of_method
 from privobs.findings.statistics.estimates import KINDS, figure, percent, wilson
 from privobs.findings.statistics.runs import summarize
-from privobs.findings.statistics.summary import counted, keys_of, value_of
+from privobs.findings.statistics.summary import counted, keys_of, values_of
 from privobs.store.conditions import Where, find_field
 from privobs.store.database import Database
 from privobs.store.results import count_results
@@ -84,13 +84,12 @@ def compare(database: Database, a: Run, b: Run, keys: Sequence[str] = (), where:
     pairs: dict[str, Counter[tuple[Any, Any]]] = {field.key: Counter() for field in fields}
     sites, changed = 0, 0
     first: list[ChangedSite] = []
-    for domain, values in _paired_values(database, a, b, fields, where):
-        sites += 1
-        for key, pair in values.items():
-            pairs[key][pair] += 1
-        if changes := _changes(values):
-            changed += 1
-            first += [ChangedSite(domain, changes)] * (changed <= FIRST_SITES)
+    for batch in _batches(database, a, b, fields, where):
+        for key, (olds, news) in batch.values.items():
+            pairs[key].update(zip(olds, news, strict=True))
+        found = batch.changed()
+        sites, changed = sites + len(batch.domains), changed + len(found)
+        first += found[: FIRST_SITES - len(first)]
     differences = [each for field in fields for each in _differences(field, pairs[field.key])]
     caveats = list(_caveats(database, a, b, None if where else sites))
     return Comparison(a.id, b.id, sites, changed, differences, first, caveats)
@@ -100,8 +99,8 @@ def changed_sites(
     database: Database, a: Run, b: Run, keys: Sequence[str] = (), where: Where = (), after: str = ""
 ) -> Iterator[ChangedSite]:
     """All of them, by domain."""
-    paired = _paired_values(database, a, b, compared_fields(a, b, keys), where, after)
-    return (ChangedSite(domain, changes) for domain, values in paired if (changes := _changes(values)))
+    batches = _batches(database, a, b, compared_fields(a, b, keys), where, after)
+    return (site for batch in batches for site in batch.changed())
 
 
 def compared_fields(a: Run, b: Run, keys: Sequence[str] = ()) -> list[Field]:
@@ -115,15 +114,27 @@ def compared_fields(a: Run, b: Run, keys: Sequence[str] = ()) -> list[Field]:
     return fields
 
 
-def _paired_values(
+class _Batch(NamedTuple):
+    """Some of the sites that both runs have. `values` has two columns for each field: the old values and the new."""
+
+    domains: list[str]
+    values: dict[str, tuple[list[Any], list[Any]]]
+
+    def changed(self) -> list[ChangedSite]:
+        changes: defaultdict[int, dict[str, tuple[Any, Any]]] = defaultdict(dict)
+        for key, (olds, news) in self.values.items():
+            for place, (old, new) in enumerate(zip(olds, news, strict=True)):
+                if old != new and old is not None and new is not None:
+                    changes[place][key] = old, new
+        return [ChangedSite(self.domains[place], changes[place]) for place in sorted(changes)]
+
+
+def _batches(
     database: Database, a: Run, b: Run, fields: Sequence[Field], where: Where, after: str = ""
-) -> Iterator[tuple[str, dict[str, tuple[Any, Any]]]]:
-    for old, new in paired_items(database, a.id, b.id, {"domain", *keys_of(fields)}, where, after):
-        yield old["domain"], {field.key: (value_of(field, old), value_of(field, new)) for field in fields}
-
-
-def _changes(values: Mapping[str, tuple[Any, Any]]) -> dict[str, tuple[Any, Any]]:
-    return {key: pair for key, pair in values.items() if pair[0] != pair[1] and None not in pair}
+) -> Iterator[_Batch]:
+    for olds, news in paired_items(database, a.id, b.id, {"domain", *keys_of(fields)}, where, after):
+        values = {field.key: (values_of(field, olds), values_of(field, news)) for field in fields}
+        yield _Batch([item["domain"] for item in olds], values)
 
 
 def _differences(field: Field, counts: Counter[tuple[Any, Any]]) -> Iterator[Difference]:

@@ -79,14 +79,12 @@ def keys_of(fields: Sequence[Field]) -> list[str]:
     return [each.key for field in fields for each in (field, population_of(field)) if each]
 
 
-def value_of(field: Field, item: Mapping[str, Any]) -> Any:
-    """What the site adds to the field's statistics; None if nothing."""
-    value, among = item[field.key], population_of(field)
-    return value if isinstance(value, _types(field)) and (not among or item[among.key]) else None
-
-
-def _types(field: Field) -> tuple[type, ...]:
-    return (str,) if field.type == "text" else (int, float)
+def values_of(field: Field, items: Iterable[Mapping[str, Any]]) -> list[Any]:
+    """What each site adds to the field's statistics; None if nothing."""
+    key, types = field.key, (str,) if field.type == "text" else (int, float)
+    if among := population_of(field):
+        return [value if item[among.key] and isinstance(value := item[key], types) else None for item in items]
+    return [value if isinstance(value := item[key], types) else None for item in items]
 
 
 class Tally:
@@ -100,11 +98,9 @@ class Tally:
     def add(self, items: Sequence[Mapping[str, Any]]) -> None:
         self.sites += len(items)
         for field, values in zip(self.fields, self.values, strict=True):
-            key, types, members = field.key, _types(field), items
+            values.update([value for value in values_of(field, items) if value is not None])
             if among := population_of(field):
-                members = [item for item in items if item[among.key]]
-                self.outside[key] += sum(item[among.key] is False for item in items)
-            values.update([value for item in members if isinstance(value := item[key], types)])
+                self.outside[field.key] += sum(item[among.key] is False for item in items)
 
     def merge(self, other: "Tally") -> None:
         self.sites += other.sites
