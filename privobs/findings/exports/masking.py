@@ -20,7 +20,7 @@ PHONE = re.compile(
     r"(?P<number>[+(]{0,2}\d(?:[ \xa0\u202f./()–-]{0,3}\d){6,14})(?!\w)",
     re.IGNORECASE,
 )
-MAY_HOLD_EITHER = re.compile(r"[@%\[({#=]|\d(?:\D{0,3}\d){6}")  # far quicker to rule out
+MAY_HOLD_EITHER = re.compile(r"[@%#=]|[\[({][aA][tT]|\d(?:\D{0,3}\d){6}")  # far quicker to rule out
 DATE = re.compile(r"\d\d?([./-]) ?\d\d?\1 ?(?:19|20)\d\d\b")
 FOLDERS = re.compile(r"(?<![^\s,=])(?:[A-Za-z]:|~|\.\.?)?[/\\](?:[^,/\\]*[/\\])*")
 CREDENTIALS = re.compile(r"(?<=://)[^/@\s]*@")
@@ -30,6 +30,8 @@ KEPT_FIELDS = ("domain", "uuid", "visited_at")
 def mask_text(text: str) -> str:
     if not MAY_HOLD_EITHER.search(text):
         return text
+    if "\n" in text:  # neither spans lines, and most of a document's lines have none
+        return "\n".join(map(mask_text, text.split("\n")))
     text = CLOAKED_EMAIL.sub(r"\1", EMAIL.sub("[e-mail]", text))
     return PHONE.sub(lambda hit: hit[0] if DATE.match(hit["number"]) else f"{hit['label'] or ''}[phone]", text)
 
