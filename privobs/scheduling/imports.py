@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from privobs.errors import NotFoundError, PrivobsError
 from privobs.findings.statistics.estimates import KINDS, Kind
@@ -24,6 +24,7 @@ from privobs.store.studies import ScheduledStudy, find_scheduled_study
 from privobs.store.study_runs import find_study_run, link_run
 from privobs.studies.declaration import OUTSIDE, Study
 from privobs.studies.registry import known_study
+from privobs.studies.result import storable
 
 ANSWERS: dict[Scalar, bool] = {1: True, 0: False, "yes": True, "no": False}
 
@@ -52,8 +53,10 @@ def import_output(
         _fit_figure(output, key, kind)
         _fit_sites(output, key, kind)
     mark = f"(SHA-256 {hashlib.sha256(output.model_dump_json().encode()).hexdigest()[:12]})"
-    is_new = partial(_check_is_new, declared, scheduled, at, mark)
     origin = f"imported from {source} {mark}"
+    # Earlier releases kept only the file's name.
+    is_same = runs.c.source.endswith(mark) | (runs.c.source == storable(f"imported from {source}"))
+    is_new = partial(_check_is_new, declared, scheduled, at, is_same)
     run = create_run(database, declared, _sites(output), origin, on_insert=is_new, created_at=at, finished_at=at)
     try:
         store_output(database, run, output, at)
@@ -73,10 +76,15 @@ def importer_of(database: Database, run_id: int) -> int | None:
 
 
 def _check_is_new(
-    study: Study, scheduled: ScheduledStudy | None, at: datetime, mark: str, connection: Connection, run_id: int
+    study: Study,
+    scheduled: ScheduledStudy | None,
+    at: datetime,
+    is_same: ColumnElement[bool],
+    connection: Connection,
+    run_id: int,
 ) -> None:
     """One that is still being stored has no scheduled study yet."""
-    is_twin = (runs.c.id != run_id, runs.c.study == study.name, runs.c.created_at == at, runs.c.source.endswith(mark))
+    is_twin = (runs.c.id != run_id, runs.c.study == study.name, runs.c.created_at == at, is_same)
     in_series = (study_runs.c.study_id == (scheduled and scheduled.id)) | (runs.c.state == State.OPEN)
     if twin := connection.scalar(select(runs.c.id).outerjoin(study_runs).where(*is_twin, in_series)):
         raise ConflictError(f"These results have been imported for that day already, as run {twin}.")
