@@ -58,3 +58,8 @@ def visited_site(database: "Database", entry: str) -> str:
     if name := visited_name(database, domain := clean_domain(entry)):
         return name
     raise NotFoundError(f"{database} has no result for {domain}. Check the name, or crawl it with `privobs crawl`.")
+
+
+def may_name_a_run(subject: str) -> bool:
+    """For a command that takes a run or a path. An ending or a slash makes it a path."""
+    return "." not in subject and "/" not in subject

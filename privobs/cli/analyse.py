@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from privobs.cli._arguments import READ, JsonOption, open_run
+from privobs.cli._arguments import READ, JsonOption, may_name_a_run, open_run
 from privobs.cli._terminal import harmless, print_json
 from privobs.cli.documents import for_each_page, shown
 from privobs.policies.disclosures.items import ITEMS
@@ -36,7 +36,7 @@ def analyse(
 
 def _is_run(subject: str) -> bool:
     """`privobs analyse 2024` and `privobs analyse policies` mean a folder of that name, if there is one."""
-    return (subject.isdecimal() or subject.lower() in ("latest", "policies")) and not Path(subject).exists()
+    return may_name_a_run(subject) and not Path(subject).exists()
 
 
 def _analyse_run(reference: str, as_json: bool) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from privobs.cli._arguments import READ, FormatOption, JsonOption, KeysOption, open_database
+from privobs.cli._arguments import READ, FormatOption, JsonOption, KeysOption, may_name_a_run, open_database
 from privobs.cli._terminal import print_json
 from privobs.errors import PrivobsError
 
@@ -38,7 +38,7 @@ def validate(
     from privobs.store.runs import find_run
 
     database = open_database()
-    if subject.isdecimal() or (subject.isidentifier() and not Path(subject).is_file()):
+    if subject.isdecimal() or (may_name_a_run(subject) and not Path(subject).is_file()):
         if other:
             raise PrivobsError("--run goes with a labelled sheet.")
         run = find_run(database, subject)

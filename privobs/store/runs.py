@@ -24,6 +24,7 @@ from privobs.sites.lists import Exclusions
 from privobs.store.database import Database
 from privobs.store.list_columns import ListColumns, as_fields, stored_columns, stored_site
 from privobs.store.schema.core import results, run_sites, runs
+from privobs.store.schema.scheduling import scheduled_studies, study_runs
 from privobs.studies.declaration import Field, Study, checked_arguments
 
 SITES_A_BATCH = 50_000
@@ -162,7 +163,7 @@ def list_runs(
 
 
 def find_run(database: Database, reference: int | str) -> Run:
-    """`reference` is an id, `latest`, or a study's name for its latest run."""
+    """`reference` is an id, `latest`, or the name of a spider, series or scheduled study for its latest run."""
     word = str(reference).strip().lower()
     if word == "latest":
         for run in list_runs(database, limit=1):
@@ -171,9 +172,12 @@ def find_run(database: Database, reference: int | str) -> Run:
     if word.isdecimal() and int(word) <= LARGEST_ID:
         for row in database.rows(select(runs).where(runs.c.id == int(word))):
             return run_from_row(row)
-    if word.isidentifier():
-        for run in list_runs(database, study=word, limit=1):
-            return run
+    if word.isprintable() and not word.isdecimal():
+        names = {word, str(reference).strip()}
+        scheduled = select(study_runs.c.run_id).join(scheduled_studies).where(scheduled_studies.c.name.in_(names))
+        for is_named in (runs.c.study.in_(names), runs.c.id.in_(scheduled)):
+            for row in database.rows(select(runs).where(is_named).order_by(runs.c.id.desc()).limit(1)):
+                return run_from_row(row)
     raise NotFoundError(f"There is no run {reference} in {database}. `privobs runs` lists them.")
 
 

@@ -7,7 +7,8 @@ from privobs.findings.report.page import render_report
 from privobs.findings.statistics.runs import summarize
 from privobs.scheduling.imports import import_output
 from privobs.store.results import find_item
-from privobs.store.runs import list_runs
+from privobs.store.runs import find_run, list_runs
+from privobs.store.schema.core import runs
 from tests.support.archive import SURVEY, blocked, command, json_of, month, store_run, surveyed
 
 
@@ -103,3 +104,17 @@ def test_what_could_be_read_in_two_ways_or_is_there_already_is_refused(database)
         with pytest.raises(PrivobsError, match=cause):
             imported(database, output, study=study)
     assert list_runs(database) == [first]
+
+
+def test_a_file_that_an_earlier_release_imported_is_refused_too(database):
+    first = imported(database, same := {"stats": {"tracks": 0.4}})
+    with database.write() as connection:
+        connection.execute(runs.update().values(source="imported from output.txt"))
+    with pytest.raises(PrivobsError, match=f"already, as run {first.id}"):
+        imported(database, same)
+    assert imported(database, same, 1).id != first.id
+
+
+def test_a_series_is_found_by_whatever_name_it_was_given(database):
+    run = imported(database, {"stats": {"tracks": 0.4}}, study="Pilot 2021")
+    assert find_run(database, "Pilot 2021") == run
