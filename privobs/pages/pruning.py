@@ -47,6 +47,7 @@ SENTENCE = re.compile(r"[^©]{20,}[.;:!?]")
 FIELDS = "input:is([type=email],[type=password],[type=search],[type=text])"
 FOLDING = frozenset({"aria-expanded", "aria-controls", "data-toggle", "data-bs-toggle", "role"})
 MAX_CONTROLS = 200
+MENU_LINKS = 8
 
 
 def main_content(readable: LexborNode, base_url: str) -> Content:
@@ -60,6 +61,7 @@ def main_content(readable: LexborNode, base_url: str) -> Content:
     for control in body.css("form,button")[:MAX_CONTROLS]:
         if is_mere_control(control):
             control.decompose(recursive=False)
+    drop_menus_above_title(body)
     drop_surroundings(body)
     frames = []
     for node in still_in(body, f"[{ROLE}]"):
@@ -129,6 +131,15 @@ def drop_unless_vital(body: LexborNode, nodes: Iterable[LexborNode]) -> None:
     for node, prose in wordy:
         if prose < 0.3 * total and not (are_the_page and prose > LONG):
             node.decompose(recursive=False)
+
+
+def drop_menus_above_title(body: LexborNode) -> None:
+    """Before the page's title, a box of nothing but links to other pages is a menu, whatever it is called."""
+    title = body.css_first("h1")
+    for outer in islice(ancestors(title), MAX_DESCENT) if title else ():
+        box = neighbour(outer, "prev")
+        if box and len(box.css("a[href]:not([href^='#'])")) >= MENU_LINKS and prose_size(box) <= LABEL:
+            box.decompose(recursive=False)
 
 
 def drop_surroundings(body: LexborNode) -> None:

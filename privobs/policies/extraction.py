@@ -10,7 +10,7 @@ from privobs.pages.readability import article_of, prepare
 from privobs.policies.kinds import KINDS
 from privobs.policies.sections import document_in
 
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
 """Raised whenever the same page can give other Markdown, so that a change of ours is never taken for the site's."""
 
 

@@ -141,6 +141,13 @@ def test_a_long_text_stays_although_it_stands_beside_a_rating_and_a_button_to_sa
     assert text_of(PRIVACY) in text_of(f"<main><div>{rating}<div>{PRIVACY * 8}</div></div></main>")
 
 
+def test_an_unnamed_box_of_links_goes_above_the_title_but_stays_below_it():
+    links = "<div>" + "<p><a href=/other>Other papers of ours</a></p>" * 8 + "</div>"
+    chapters = f"<div>{PRIVACY}</div>" * 3
+    assert "Other papers" not in text_of(f"{links}<div><h1>Privacy policy</h1></div>{chapters}")
+    assert "Other papers" in text_of(f"<div><h1>Privacy policy</h1></div>{links}{chapters}")
+
+
 def test_forms_and_counters_go_but_a_box_with_the_contact_stays():
     furniture = '<form><label>Seven plus two</label><input type=text></form><div class="view-count">57</div>'
     contact = '<aside>Fernway <a href="mailto:a@f.test">a@f.test</a></aside>'
