@@ -19,6 +19,7 @@ ALIASES = {"nb": "no", "nn": "no", "mo": "ro", "cnr": "sr"}
 # Neighbours that the detector confuses, so that the page's own word decides between them.
 NEIGHBOURS = ({"bs", "hr", "sr"}, {"gl", "pt"})
 SUBSTANTIAL_PERCENT = 30
+FILLER, MOST_FILLER_PERCENT = "la", 85  # the "lorem ipsum" that a template left beside the site's own text
 SAMPLE_PIECES, PIECE_LENGTH = 12, 500
 PARAGRAPHS, OPENING, FEWEST_WORDS = 30, 120, 60
 
@@ -49,6 +50,8 @@ def text_language(text: str, declared: str | None = None) -> str | None:
     shares: Counter[str] = Counter()
     for _, code, percent, _ in pycld2.detect(UNREADABLE.sub("", _sample(text)), isPlainText=True, bestEffort=True)[2]:
         shares[language_code(code)] += percent
+    if shares[FILLER] <= MOST_FILLER_PERCENT:
+        del shares[FILLER]
     first, second = [*(code for code, _ in shares.most_common()), "un"][:2]
     if any({first, declared} <= neighbours for neighbours in NEIGHBOURS):
         return declared

@@ -53,6 +53,12 @@ def test_english_passages_do_not_hide_a_pages_own_language():
     assert text_language(ENGLISH * 9 + GERMAN) == "en"
 
 
+def test_filler_that_a_template_left_does_not_hide_a_pages_language():
+    filler = "Lorem ipsum dolor sit amet, et vita brevis est, sed ars longa manet in omnibus rebus nostris. "
+    assert text_language(filler * 7 + GERMAN * 3) == "de"
+    assert text_language(filler * 10) is None
+
+
 def test_a_long_text_is_not_judged_by_its_beginning():
     assert text_language(ENGLISH * 100 + GERMAN * 2000) == "de"
 
