@@ -59,6 +59,8 @@ class BannerOperator:
         try:
             for _ in range(MAX_STEPS):
                 if (layer := self.dialogue.layer) is None:
+                    if self.banner.clicks and self.banner.clicks[-1].role in ("accept", "reject"):
+                        break  # it lingered, to show what was chosen
                     raise StuckError("it went away unanswered")
                 self._note_purposes(layer)
                 if await step(layer):
@@ -82,7 +84,7 @@ class BannerOperator:
         accepts = layer.with_role("accept")
         if accepts and not self._any_pressed(layer, accepts):
             return await self._decide_each(layer, accepts, "accept")
-        if accepts and (save := layer.save_button) and not self._any_pressed(layer, [save]):
+        if self._has_clicked("accept") and (save := layer.save_button) and not self._any_pressed(layer, [save]):
             return await self._decide(layer, save, "save")
         if not layer.roles & {"accept", "reject", "settings"} and (closes := layer.with_role("close")):
             return await self._decide(layer, closes[0], "close")

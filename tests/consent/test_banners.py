@@ -67,6 +67,13 @@ REFUSED = {
     "disabled-already": opt_out_box("Disable analytics", "checked"),
     "label-names-the-action": renamed_switch("Disable analytics", "Enable analytics", "checked"),
     "label-names-the-state": renamed_switch("Analytics accepté", "Analytics refusé", ""),
+    "folded-necessary": page(
+        two_layers(
+            """<a role="button" data-toggle="tab" data-target="necessary" onclick="tell('unfolded')">Necessary</a>"""
+            + box("Ads")
+            + SAVE
+        )
+    ),
     "slow-to-close": page(
         f"<div id=cookie-aware-app>{layer(ACCEPT + SLOWLY)}{button('Submit your profile', 'tell(`profile`)')}</div>"
     ),
@@ -192,7 +199,12 @@ BY_RULES = {
         layer(button("Accept", "choose('all')", "id=onetrust-pc-btn-handler"), "", "id=onetrust-banner-sdk")
     ),
 }  # fmt: skip
-ACCEPTED = {"accepting": REFUSED["settings"], "closing": UNREFUSED["close-only"]}
+LINGERING = button("Accept all", "tell('all'); this.remove(); setTimeout(hide, 800)")
+ACCEPTED = {
+    "accepting": REFUSED["settings"],
+    "closing": UNREFUSED["close-only"],
+    "lingering": page(layer(box("Ads", "") + LINGERING + button("Save", "hide()"))),
+}
 WALLS = {
     "wall": page(layer(ACCEPT + REJECT), article=""),
     "pay-wall": page(layer(ACCEPT + button("Subscribe", "tell('paid')")), article=""),

@@ -162,7 +162,7 @@
       rule: rules.find(([, selector]) => element.matches(selector))?.[0] ?? null,
       is_link: element.localName === "a" && node.style.display === "inline",
       in_text: isInText(node),
-      unfolds: element.matches("summary, [role=tab], [aria-expanded]"),
+      unfolds: element.matches("summary, [role=tab], [aria-expanded]") || /tab|collapse/.test(named(element, "data-toggle", "data-bs-toggle")),
       disabled: element.matches(":disabled, [aria-disabled=true]") || (leaves && element.target === "_blank"),
       covered: isCovered(node),
     };
