@@ -22,7 +22,7 @@ demo: install browser
 # The tests start hundreds of processes, and each would compile the source where Python may write no bytecode.
 test: install-dev test-tools
 	$(BIN)/python -m compileall -q privobs spiders middlewares pipelines
-	$(BIN)/pytest --quiet --numprocesses 3 --dist loadfile
+	$(BIN)/pytest --quiet --numprocesses 4 --dist loadfile --no-loadscope-reorder
 
 check: install-dev
 	$(BIN)/ruff check

@@ -16,6 +16,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+QUICK_FOLDERS = {"findings", "net", "pages", "pipelines", "policies", "sites", "store", "tracking"}
+
+
+def pytest_collection_modifyitems(items):
+    """Files that crawl come first, so that no process is still in one when the others have run out of work."""
+    items.sort(key=lambda item: not QUICK_FOLDERS.isdisjoint(item.nodeid.split("/")))
+
+
 @pytest.fixture
 def web():
     with LocalWeb() as web:
