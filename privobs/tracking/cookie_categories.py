@@ -26,6 +26,7 @@ class Category(StrEnum):
 TRACKING = (Category.PERFORMANCE, Category.TARGETING)
 
 # The database files most necessary cookies under "Functional", so that category is no proof that consent was needed.
+WILDCARD_MARKS = ("1", "1.0", "true")  # as spreadsheets save it
 DATABASE_CATEGORIES = {
     "necessary": Category.NECESSARY,
     "security": Category.NECESSARY,
@@ -94,10 +95,11 @@ class CookieCategories:
             vendors = bool(VENDORS_NAME.fullmatch(name))
             if (first_party and (vendors or UNCOMMON_NAME.fullmatch(name))) or (vendors and len(name) > 5):
                 domains.append("")
-            doubtful = "test" in name.lower() or (wildcard == "1" and len(name) <= 5)
+            is_prefix = wildcard.lower() in WILDCARD_MARKS
+            doubtful = "test" in name.lower() or (is_prefix and len(name) <= 5)
             entry = Entry(category, sure=vendors and first_party and not doubtful)
             for domain in domains:
-                self._database[f"{name}*" if wildcard == "1" else name].setdefault(domain, entry)
+                self._database[f"{name}*" if is_prefix else name].setdefault(domain, entry)
 
     def _find(self, name: str, domain: str) -> Entry | None:
         if RECORDS_A_CHOICE.search(name) or GUARDS_A_FORM.search(name):

@@ -4,7 +4,7 @@ from privobs.tracking.cookie_categories import CookieCategories
 from privobs.tracking.list_cache import COOKIE_DATABASE, URLS
 
 DATABASE = """ID,Category,Cookie / Data Key name,Domain,Wildcard match
-1,Analytics,_acme_visit_,,1
+1,Analytics,_acme_visit_,,1.0
 2,Marketing,id,.ads.test (3rd party),0
 3,Analytics,sp,,0
 4,Functional,PHPSESSID,,0
