@@ -74,6 +74,11 @@ REFUSED = {
             + SAVE
         )
     ),
+    "states-on-switch": page(
+        two_layers(
+            f"<fieldset><legend>Ads</legend><div><p>We show offers.</p>{box('<b>Off</b> <b>On</b>')}</div></fieldset>{SAVE}"
+        )
+    ),
     "slow-to-close": page(
         f"<div id=cookie-aware-app>{layer(ACCEPT + SLOWLY)}{button('Submit your profile', 'tell(`profile`)')}</div>"
     ),
@@ -287,6 +292,7 @@ def test_pre_ticked_purposes_and_each_click_are_recorded(outcomes):
     assert [click.text for click in banner.clicks] == ["Settings", "Statistics", "Ads", "Save choices"]
     assert banner.before != banner.after
     assert outcomes["plain"].banner.pre_ticked is None
+    assert outcomes["states-on-switch"].banner.pre_ticked == ["Ads"]
 
 
 @pytest.mark.parametrize("name", ["legitimate-interest", "interest-beside", "interest-section", "interest-hidden"])

@@ -6,6 +6,7 @@
   const CONTROL = `a, button, summary, input[type=button], input[type=submit], input[type=image], [onclick],
     [role=button], [role=link], [role=tab]`;
   const BOX_INPUT = "input[type=checkbox], input[type=radio]";
+  const RADIO = "[type=radio], [role=radio]";
   const TOGGLE = `${BOX_INPUT}, [role=switch], [role=checkbox], [role=radio], [aria-checked]`;
   const FIELD = `input[type=email], input[type=password], input[type=tel], input[type=date], input[autocomplete=username],
     input:is([name*=mail i], [placeholder*=mail i], [placeholder*="@"]):not([type=checkbox], [type=radio]),
@@ -70,8 +71,12 @@
   };
 
   const labelOf = (element) => {
-    const firstLine = (text) => tidy(text?.slice(0, 2000).match(/^.*\p{L}{2}.*$/mu)?.[0], 80);
-    let label = firstLine(element.getAttribute("aria-label")) || firstLine(element.labels?.[0]?.innerText);
+    // A switch may have its two states written on it, which name no purpose.
+    const isState = (line) => !element.matches(RADIO) && /^\W*((on|off)\W*)+$/i.test(line);
+    const firstLine = (text) => tidy(text?.slice(0, 2000).match(/^.*\p{L}{2}.*$/gmu)?.find((line) => !isState(line)), 80);
+    const group = element.closest("fieldset");
+    const legend = group?.querySelectorAll(TOGGLE).length === 1 ? group.querySelector("legend") : null;
+    let label = firstLine(element.getAttribute("aria-label")) || firstLine(element.labels?.[0]?.innerText) || firstLine(legend?.innerText);
     let inner = element;
     for (let above = element, steps = 0; !label && above && steps < 5; above = above.parentElement, steps++) {
       // The first line round several toggles is the first one's, and that is mostly "Necessary".
@@ -109,7 +114,7 @@
     return found.filter(Boolean);
   };
   const describeToggle = ({ element, around, on }) => {
-    const isRadio = element.matches("[type=radio], [role=radio]");
+    const isRadio = element.matches(RADIO);
     for (let steps = 0; around && steps < 2 && !around.element.offsetWidth; steps++) around = around.parent;
     on ??= element.matches(BOX_INPUT) ? element.checked : /true|mixed/.test(element.ariaChecked);
     const labels = Object.assign((registry.labels[number(element)] ??= {}), { [on]: labelOf(element) });
