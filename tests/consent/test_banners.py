@@ -76,7 +76,7 @@ REFUSED = {
     ),
     "states-on-switch": page(
         two_layers(
-            f"<fieldset><legend>Ads</legend><div><p>We show offers.</p>{box('<b>Off</b> <b>On</b>')}</div></fieldset>{SAVE}"
+            f"<fieldset><legend>Ads</legend><div><p>We show offers.</p>{box('Off On')}</div></fieldset>{SAVE}"
         )
     ),
     "slow-to-close": page(

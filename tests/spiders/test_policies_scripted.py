@@ -41,7 +41,9 @@ LAZY = f"""<div style="height: 5000px"></div><p id=end>The end</p><script>new In
 }}).observe(end)</script>"""
 BUNDLED = f"{APP}<script src=/app.js></script>"
 FETCHES = 'fetch("/text").then(async (reply) => app.innerHTML = await reply.text())'
+REWRITES = '<script>for (const each of document.querySelectorAll("p")) each.innerText = each.innerText.trim()</script>'
 FIRST = {
+    "rewrites.test": APP + REWRITES,
     "menu.test": MENU,
     "lazy.test": framed(SHOP + LAZY),
     "bundled.test": BUNDLED,
@@ -74,6 +76,7 @@ def crawls(tmp_path_factory):
         for domain in ("late.test", "away.test", "flaky.test", "dropped.test"):
             web.page(f"https://{domain}/privacy", policy)
         web.page("https://lazy.test/data", policy)
+        web.page("https://rewrites.test/privacy", APP + REWRITES)
         web.page("https://bundled.test/privacy", BUNDLED)
         web.page("https://bundled.test/app.js", Reply("", content_type="text/javascript"))
         web.page("https://fetched.test/privacy", f"<div id=app></div><script>{FETCHES}</script>")
@@ -111,6 +114,7 @@ def markdown(database, domain):
         ("popup.test", "/7"),
         ("menu.test", "/data"),
         ("lazy.test", "/data"),
+        ("rewrites.test", "/privacy"),
     ],
 )
 def test_a_policy_that_only_a_browser_reaches_is_stored_without_the_page_around_it(crawls, domain, path):

@@ -16,6 +16,10 @@
     return Reflect.apply(native, self, values);
   };
   EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, { apply });
+  // Under the veil this would be empty, and scripts write back what they have read.
+  const { get, ...innerText } = Object.getOwnPropertyDescriptor(HTMLElement.prototype, "innerText");
+  const read = (...values) => (veil.lift(), Reflect.apply(...values));
+  Object.defineProperty(HTMLElement.prototype, "innerText", { ...innerText, get: new Proxy(get, { apply: read }) });
 
   // With no graphics card, a 3D scene costs more than all else.
   for (const context of [window.WebGLRenderingContext, window.WebGL2RenderingContext].filter(Boolean)) {
