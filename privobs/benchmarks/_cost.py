@@ -1,12 +1,13 @@
 """What a command costs, with all the processes that it starts."""
 
+import ctypes
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import psutil
@@ -14,6 +15,8 @@ import psutil
 from privobs.errors import PrivobsError
 
 SAMPLE_SECONDS = 0.25
+ORPHAN_SECONDS = 10
+SET_CHILD_SUBREAPER = 36  # of Linux's prctl
 
 
 class Cost(NamedTuple):
@@ -31,9 +34,11 @@ def cost_of(module: str, *words: object, environment: Mapping[str, str]) -> Cost
         own = {"PRIVOBS_DATA_DIR": folder, "PRIVOBS_BROWSER": os.environ.get("PRIVOBS_BROWSER", "")}
         before, megabytes = os.times(), []
         command = [sys.executable, "-m", module, *map(str, words)]
-        with psutil.Popen(
-            command, cwd=folder, env={**inherited, **own, **environment}, stdout=log, stderr=subprocess.STDOUT
-        ) as process:
+        variables = {**inherited, **own, **environment}
+        with (
+            _adopting_orphans(),
+            psutil.Popen(command, cwd=folder, env=variables, stdout=log, stderr=subprocess.STDOUT) as process,
+        ):
             while process.poll() is None:
                 megabytes.append(_megabytes(process))
                 time.sleep(SAMPLE_SECONDS)
@@ -43,6 +48,21 @@ def cost_of(module: str, *words: object, environment: Mapping[str, str]) -> Cost
             raise PrivobsError(f"{module} failed:\n{log.read()[-2000:]}")
     cpu = after.children_user + after.children_system - before.children_user - before.children_system
     return Cost(after.elapsed - before.elapsed, cpu, megabytes)
+
+
+@contextmanager
+def _adopting_orphans() -> Iterator[None]:
+    """A browser leaves its helpers to end by themselves, and their time counts only for whoever waits for them."""
+    if sys.platform != "linux":
+        yield
+        return
+    earlier, prctl = set(psutil.Process().children()), ctypes.CDLL(None).prctl
+    prctl(SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    try:
+        yield
+    finally:
+        psutil.wait_procs(list(set(psutil.Process().children()) - earlier), timeout=ORPHAN_SECONDS)
+        prctl(SET_CHILD_SUBREAPER, 0, 0, 0, 0)
 
 
 def _megabytes(process: psutil.Process) -> float:

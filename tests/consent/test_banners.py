@@ -75,9 +75,7 @@ REFUSED = {
         )
     ),
     "states-on-switch": page(
-        two_layers(
-            f"<fieldset><legend>Ads</legend><div><p>We show offers.</p>{box('Off On')}</div></fieldset>{SAVE}"
-        )
+        two_layers(f"<fieldset><legend>Ads</legend><div><p>We show offers.</p>{box('Off On')}</div></fieldset>{SAVE}")
     ),
     "slow-to-close": page(
         f"<div id=cookie-aware-app>{layer(ACCEPT + SLOWLY)}{button('Submit your profile', 'tell(`profile`)')}</div>"
